@@ -1,0 +1,3 @@
+from scrubin.cli.main import main
+
+main()

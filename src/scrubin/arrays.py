@@ -1,0 +1,27 @@
+"""Array types and the little arithmetic that `watch` needs without importing SciPy or PyTorch."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+Indices = NDArray[np.integer[Any]]
+
+
+def sigmoid(logits: Floats) -> Floats:
+    return np.asarray(0.5 + 0.5 * np.tanh(logits / 2))
+
+
+def normalised(weights: Floats) -> Floats:
+    return np.asarray(weights / weights.sum(axis=-1, keepdims=True))
+
+
+def softmax(logits: Floats) -> Floats:
+    return normalised(np.exp(logits - logits.max(axis=-1, keepdims=True)))
+
+
+def one_hot(value: object, among: Sequence[object]) -> Floats:
+    """All zeros when `value` is not among the choices."""
+    return np.array([choice == value for choice in among], np.float32)

@@ -1,0 +1,112 @@
+"""Labelled cases, and the merging of several label sets that describe the same ones."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from scrubin.procedure import Activity, Entry, Procedure
+from scrubin.video.content import Area
+
+
+@dataclass(frozen=True)
+class Box:
+    instrument: str
+    area: Area
+
+
+@dataclass(frozen=True)
+class Label:
+    """What is known of one moment. `None` means not labelled, which is not the same as empty."""
+
+    case: str
+    time: float
+    image: Path | None = None
+    video: Path | None = None
+    phase: str | None = None
+    instruments: Mapping[str, bool] = field(default_factory=dict)
+    """Only those that the labeller looked for."""
+    boxes: tuple[Box, ...] = ()
+    activities: tuple[Activity, ...] | None = None
+
+    @property
+    def present(self) -> list[str]:
+        return [name for name, seen in self.instruments.items() if seen]
+
+    def merged_with(self, later: "Label") -> "Label":
+        """The earlier label wins wherever both say something."""
+        instruments = {**later.instruments, **self.instruments}
+        boxed = {box.instrument for box in self.boxes}
+        extra = [box for box in later.boxes if box.instrument not in boxed and instruments.get(box.instrument)]
+        return replace(
+            self,
+            image=self.image or later.image,
+            video=self.video or later.video,
+            phase=self.phase or later.phase,
+            instruments=instruments,
+            boxes=(*self.boxes, *extra),
+            activities=later.activities if self.activities is None else self.activities,
+        )
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    frames: list[Label]
+    """The moments that have a picture, in order."""
+    timeline: list[tuple[float, str]]
+    """Every moment with a phase, pictured or not."""
+
+
+def case_name(text: str) -> str:
+    """`VID07`, `video07` and `7` are one case."""
+    match = re.fullmatch(r"(?:vid|video|case)?[-_ ]?([0-9]+)", text.strip(), re.IGNORECASE)
+    return str(int(match[1])) if match else text.strip()
+
+
+def gather(labels: Iterable[Label]) -> list[Case]:
+    moments: dict[str, dict[float, Label]] = {}
+    for label in labels:
+        known, time = moments.setdefault(label.case, {}), round(label.time, 2)
+        known[time] = known[time].merged_with(label) if time in known else label
+    cases = []
+    for name, by_time in sorted(moments.items()):
+        ordered = [by_time[time] for time in sorted(by_time)]
+        frames = [label for label in ordered if (label.image or label.video) and (label.phase or label.instruments)]
+        cases.append(Case(name, frames, [(label.time, label.phase) for label in ordered if label.phase]))
+    return cases
+
+
+def _squeezed(text: str) -> str:
+    return re.sub(r"[\W_]", "", text.casefold())
+
+
+class Names:
+    """Maps a label file's spellings to the procedure's names, ignoring case and punctuation."""
+
+    def __init__(self, procedure: Procedure) -> None:
+        self.procedure = procedure
+        tables: dict[str, Mapping[str, Entry]] = {
+            "phase": procedure.phases,
+            "instrument": procedure.instruments,
+            "action": procedure.actions,
+            "target": procedure.targets,
+        }
+        self._known = {
+            (kind, _squeezed(spelling)): name
+            for kind, table in tables.items()
+            for name, entry in table.items()
+            for spelling in (name, *entry.aliases)
+        }
+
+    def __call__(self, kind: str, spelling: str) -> str:
+        if name := self._known.get((kind, _squeezed(spelling))):
+            return name
+        raise ValueError(f"the {kind} {spelling!r} is not in the recipe; add it, or list it under `aliases`")
+
+    def activity(self, instrument: str, action: str = "", target: str = "") -> Activity:
+        def optional(kind: str, spelling: str) -> str | None:
+            return None if _squeezed(spelling) in ("", "null", "nullverb", "nulltarget") else self(kind, spelling)
+
+        verb = optional("action", action)
+        return Activity(self("instrument", instrument), verb, verb and optional("target", target))

@@ -1,0 +1,36 @@
+"""The pictures of a labelled case, as a source like any other."""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+from scrubin.corpus.labels import Case, Label
+from scrubin.errors import ScrubinError
+from scrubin.video.folder import read_image
+from scrubin.video.frames import Frame, slot
+from scrubin.video.sources import open_source
+
+_FURTHEST = 1.0  # Seconds between a label and the frame that stands for it.
+
+
+class CasePictures:
+    """One frame for each of `case.frames`, at the label's time."""
+
+    def __init__(self, case: Case) -> None:
+        self.name = case.name
+        self.duration: float | None = case.frames[-1].time + 1
+        self._labels = case.frames
+
+    def frames(self) -> Iterator[Frame]:
+        for video, labels in groupby(self._labels, key=lambda label: None if label.image else label.video):
+            if video is None:
+                yield from (Frame(label.time, read_image(label.image)) for label in labels if label.image)
+            else:
+                decoded = (item for item in open_source(video).frames() if isinstance(item, Frame))
+                yield from (_frame_for(label, decoded) for label in labels)
+
+
+def _frame_for(label: Label, decoded: Iterator[Frame]) -> Frame:
+    frame = next((frame for frame in decoded if slot(frame.time) >= slot(label.time)), None)
+    if frame is None or frame.time - label.time > _FURTHEST:
+        raise ScrubinError(f"{label.video}: a label at {label.time:g} s has no frame")
+    return Frame(label.time, frame.image)

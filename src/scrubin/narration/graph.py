@@ -1,0 +1,95 @@
+"""Writes a Llama decoder as a graph of ONNX Runtime's fused operators, with 8-bit weights.
+
+Activations are quantised in blocks too. One scale for a whole tensor, the usual dynamic quantisation, is ruined by
+the few very large channels that these models have.
+"""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnx
+from onnx import TensorProto, helper, numpy_helper
+
+from scrubin.arrays import Floats
+from scrubin.narration.cache import CAPACITY, Shape
+
+_CONTRIB = "com.microsoft"
+_BLOCK = 64
+
+
+class _Graph:
+    def __init__(self, shape: Shape, weight: Callable[[str], Floats]) -> None:
+        self.shape, self.weight = shape, weight
+        self.model = helper.make_model(
+            helper.make_graph([], "decoder", [], []),
+            opset_imports=[helper.make_opsetid("", 21), helper.make_opsetid(_CONTRIB, 1)],
+            ir_version=10,
+        )
+        self.rotation = [self.constant(table) for table in shape.rotation(np.arange(CAPACITY, dtype=float))]
+
+    def constant(self, array: Any) -> str:
+        name = f"constant{len(self.model.graph.initializer)}"
+        self.model.graph.initializer.append(numpy_helper.from_array(np.ascontiguousarray(array), name))
+        return name
+
+    def node(self, operator: str, inputs: list[str], outputs: int | list[str] = 1, **attributes: Any) -> list[str]:
+        if isinstance(outputs, int):
+            outputs = [f"value{len(self.model.graph.node)}.{index}" for index in range(outputs)]
+        self.model.graph.node.append(helper.make_node(operator, inputs, outputs, **attributes))
+        return outputs
+
+    def linear(self, value: str, *names: str) -> str:
+        """One product for several weights that read the same value."""
+        matrix = np.concatenate([self.weight(f"{name}.weight") for name in names])
+        rows, columns = matrix.shape
+        blocks = np.pad(matrix, ((0, 0), (0, -columns % _BLOCK))).reshape(rows, -1, _BLOCK)
+        scales = np.maximum(np.abs(blocks).max(axis=2), 1e-12) / 127
+        levels = (np.round(blocks / scales[..., None]) + 128).astype(np.uint8)
+        inputs = [value, self.constant(levels), self.constant(scales.astype(np.float32))]
+        sizes = {"K": columns, "N": rows, "bits": 8, "block_size": _BLOCK}
+        return self.node("MatMulNBits", inputs, domain=_CONTRIB, accuracy_level=4, **sizes)[0]
+
+    def norm(self, value: str, name: str) -> str:
+        inputs = [value, self.constant(self.weight(f"{name}.weight"))]
+        return self.node("SimplifiedLayerNormalization", inputs, epsilon=self.shape.norm_epsilon, axis=-1)[0]
+
+    def attention(self, value: str, name: str, layer: int) -> str:
+        packed = self.linear(value, f"{name}.q_proj", f"{name}.k_proj", f"{name}.v_proj")
+        attended, *_ = self.node(
+            "GroupQueryAttention",
+            [packed, "", "", f"keys{layer}", f"values{layer}", "last_position", "length", *self.rotation],
+            [f"attended{layer}", f"new_keys{layer}", f"new_values{layer}"],
+            domain=_CONTRIB,
+            num_heads=self.shape.heads,
+            kv_num_heads=self.shape.key_heads,
+            do_rotary=1,
+        )
+        return self.linear(attended, f"{name}.o_proj")
+
+    def mlp(self, value: str, name: str) -> str:
+        both = self.linear(value, f"{name}.gate_proj", f"{name}.up_proj")
+        gate, up = self.node("Split", [both], 2, axis=-1, num_outputs=2)
+        [gate] = self.node("QuickGelu", [gate], domain=_CONTRIB, alpha=1.0)  # With alpha 1 this is SiLU.
+        return self.linear(self.node("Mul", [gate, up])[0], f"{name}.down_proj")
+
+
+def write_decoder(path: Path, shape: Shape, weight: Callable[[str], Floats]) -> None:
+    graph, hidden = _Graph(shape, weight), "embeddings"
+    declare, inputs, outputs = helper.make_tensor_value_info, graph.model.graph.input, graph.model.graph.output
+    inputs.append(declare("embeddings", TensorProto.FLOAT, [1, "tokens", shape.width]))
+    inputs.extend(declare(name, TensorProto.INT32, [1]) for name in ("last_position", "length"))
+    outputs.append(declare("hidden", TensorProto.FLOAT, [1, "tokens", shape.width]))
+    cached: list[int | str] = [1, shape.key_heads, "capacity", shape.head_width]
+    for layer in range(shape.layers):
+        name = f"model.layers.{layer}"
+        attended = graph.attention(graph.norm(hidden, f"{name}.input_layernorm"), f"{name}.self_attn", layer)
+        [hidden] = graph.node("Add", [hidden, attended])
+        mixed = graph.mlp(graph.norm(hidden, f"{name}.post_attention_layernorm"), f"{name}.mlp")
+        [hidden] = graph.node("Add", [hidden, mixed])
+        for part in ("keys", "values"):
+            inputs.append(declare(f"{part}{layer}", TensorProto.FLOAT, cached))
+            outputs.append(declare(f"new_{part}{layer}", TensorProto.FLOAT, cached))
+    graph.node("Identity", [graph.norm(hidden, "model.norm")], ["hidden"])
+    onnx.save(graph.model, path, save_as_external_data=True, location=f"{path.name}.data")

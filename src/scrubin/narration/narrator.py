@@ -1,0 +1,103 @@
+"""Lets the language model mark transitions and speak, window by window, within what the filters allow."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from scrubin.arrays import Floats, softmax
+from scrubin.events import Observation, State, Words
+from scrubin.narration.briefing import Brief, Briefing, Stage
+from scrubin.narration.cache import Decoder
+from scrubin.narration.filters import Grounding, continuations, keep_only, keep_plausible
+from scrubin.narration.ledger import Ledger
+from scrubin.narration.sequence import Layout
+from scrubin.narration.stream import Stream
+from scrubin.narration.terms import Terms
+from scrubin.narration.weights import Tables
+from scrubin.pack import Description
+
+_DRAFTS = 3
+_LONGEST_DRAFT = 48
+
+Tokens = tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Voice:
+    """A loaded narrator. It holds nothing of any one stream."""
+
+    about: Description
+    decoder: Decoder
+    tables: Tables
+    layout: Layout
+
+
+class Narrator:
+    def __init__(self, voice: Voice, title: str | None = None) -> None:
+        about, settings = voice.about, voice.about.narrator
+        self._layout = voice.layout
+        self._terms = Terms(about.procedure)
+        self._grounding = Grounding(self._terms, settings.words)
+        self._briefing = Briefing(about.procedure, about.thresholds)
+        self.stream = Stream(voice.decoder, voice.tables, Ledger(settings.vision_windows, settings.text_tokens))
+        self.stream.append(self._layout.context(title or about.procedure.title))
+
+    def narrate(self, observation: Observation, summaries: Floats, is_still: bool) -> Iterator[State | Words]:
+        if observation.view != "inside":
+            return
+        start, end = observation.start, observation.end
+        brief = self._briefing.brief(observation, is_still)
+        self.stream.append(self._layout.vision(summaries, brief))
+        stage = self._transition(brief)
+        if stage and stage.phase:
+            self._briefing.stage = stage
+            yield State(
+                start=start, end=end, phase=stage.phase, step=stage.step, confidence=observation.phases[stage.phase]
+            )
+        sentence = self._sentence(self._spelling(stage) if stage else (), brief, np.random.default_rng(int(start)))
+        self.stream.commit(self._layout.speech(stage, sentence))
+        if sentence:
+            text = self._layout.text(sentence).strip()
+            self._briefing.record(text, self._terms.claims(text))
+            yield Words(start=start, end=end, text=text)
+
+    def _spelling(self, stage: Stage) -> Tokens:
+        return tuple(map(int, self._layout.state(stage).inputs))
+
+    def _transition(self, brief: Brief) -> Stage | None:
+        if not brief.stages_allowed or self.stream.logits().argmax() != self._layout.open_state:
+            return None
+        stages = {self._spelling(stage): stage for stage in brief.stages_allowed}
+        spelt: Tokens = ()
+        while allowed := continuations(stages, spelt):
+            # Where the filter leaves one token there is nothing to ask the model.
+            spelt += (
+                allowed.pop() if len(allowed) == 1 else int(keep_only(self.stream.logits(spelt), allowed).argmax()),
+            )
+        return stages[spelt]
+
+    def _sentence(self, state: Tokens, brief: Brief, rng: np.random.Generator) -> Tokens | None:
+        if not brief.words_allowed:
+            return None
+        chances = softmax(self.stream.logits(state))
+        if chances[self._layout.end_window] > chances[: self._layout.open_state].sum():
+            return None
+        return next(filter(None, (self._draft(state, brief, rng) for _ in range(_DRAFTS))), None)
+
+    def _draft(self, state: Tokens, brief: Brief, rng: np.random.Generator) -> Tokens | None:
+        """A whole sentence, or nothing when the model heads somewhere that the evidence does not go."""
+        draft: Tokens = ()
+        for _ in range(_LONGEST_DRAFT):
+            logits = self.stream.logits(state + draft)[: self._layout.open_state]
+            logits = keep_plausible(logits, partial(self._may_follow, draft, brief))
+            if not np.isfinite(logits).any():
+                break
+            draft += (int((logits + rng.gumbel(size=len(logits))).argmax()),)
+            if self._layout.text(draft).endswith("."):
+                return draft
+        return None
+
+    def _may_follow(self, draft: Tokens, brief: Brief, token: int) -> bool:
+        return self._grounding.allows(self._layout.text((*draft, token)), brief)

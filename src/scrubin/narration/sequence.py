@@ -1,0 +1,129 @@
+"""The layout of the narrator's sequence, for training and for inference.
+
+    context  vision [state] [words] end  vision [state] [words] end  ...
+
+This is SurgOnAir's equations 1 and 2. A state appears only at a transition, and a silent window is vision and end.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from pathlib import Path
+
+import numpy as np
+from tokenizers import Tokenizer
+
+from scrubin.arrays import Floats, one_hot
+from scrubin.errors import ScrubinError
+from scrubin.narration.briefing import Brief, News, Stage
+from scrubin.narration.evidence import PLACES
+from scrubin.procedure import Procedure
+
+LONGEST_CONTEXT = 128
+_MARKS = ("<State>", "</State>", "<End>")
+
+
+class Kind(Enum):
+    CONTEXT = auto()
+    VISION = auto()
+    STATE = auto()
+    WORDS = auto()
+    END = auto()
+
+
+@dataclass(frozen=True)
+class Span:
+    kind: Kind
+    inputs: tuple[int, ...] | Floats
+    """The base model's tokens for context, rows for the connector for vision, and otherwise the layout's tokens."""
+
+    def __len__(self) -> int:
+        return len(self.inputs)
+
+
+def load_tokenizer(folder: Path) -> Tokenizer:
+    tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+    tokenizer.encode_special_tokens = True  # A title that spells a chat token stays text.
+    return tokenizer
+
+
+def state_text(stage: Stage) -> str:
+    return f"Phase={stage.phase}, Step={stage.step or 'None'}"
+
+
+def all_stages(procedure: Procedure) -> list[Stage]:
+    return [Stage(name, step) for name, phase in procedure.phases.items() for step in (None, *phase.steps)]
+
+
+def tokens_used(tokenizer: Tokenizer, procedure: Procedure, sentences: Iterable[str]) -> list[int]:
+    texts = [*sentences, *map(state_text, all_stages(procedure))]
+    return sorted({token for text in texts for token in tokenizer.encode(text, add_special_tokens=False).ids})
+
+
+class Layout:
+    """The narrator's own tokens are the few of the base model's that it was trained to say, then three marks.
+
+    The marks have no spelling in the tokenizer, so no text can imitate them.
+    """
+
+    def __init__(self, procedure: Procedure, tokenizer: Tokenizer, base_tokens: Sequence[int]) -> None:
+        self.base_tokens = list(base_tokens)
+        self.size = len(base_tokens) + len(_MARKS)
+        self.open_state, self.close_state, self.end_window = range(len(base_tokens), self.size)
+        self._tokenizer = tokenizer
+        self._own = {token: index for index, token in enumerate(base_tokens)}
+        self.columns: dict[str, Sequence[object]] = {
+            "row": ("frame", "claim", "cue"),
+            "instrument": list(procedure.instruments),
+            "action": list(procedure.actions),
+            "target": list(procedure.targets),
+            "place": list(PLACES),
+            "news": list(News),
+            "phase": list(procedure.phases),
+            "step": procedure.steps,
+            "transition": (True,),
+            "phase_is_news": (True,),
+            "may_speak": (True,),
+        }
+
+    def encode(self, text: str) -> list[int]:
+        """The base model's tokens for `text`."""
+        return list(self._tokenizer.encode(text, add_special_tokens=False).ids)
+
+    def can_spell(self, text: str) -> bool:
+        return all(token in self._own for token in self.encode(text))
+
+    def text(self, tokens: Iterable[int]) -> str:
+        return str(self._tokenizer.decode([self.base_tokens[token] for token in tokens]))
+
+    def context(self, title: str) -> Span:
+        tokens = self.encode(f"Commentary: {title}\n")
+        if len(tokens) > LONGEST_CONTEXT:
+            raise ScrubinError(f"the title is too long: {len(tokens)} tokens, and the limit is {LONGEST_CONTEXT}")
+        return Span(Kind.CONTEXT, tuple(tokens))
+
+    def vision(self, summaries: Floats, brief: Brief) -> Span:
+        """A row for each frame's features, one for each supported claim, and a cue that closes the window's input."""
+        rows = [self._row(row="frame") for _ in summaries]
+        rows += [self._row(row="claim", news=news, **claim._asdict()) for claim, news in brief.claims.items()]
+        cue = {"transition": bool(brief.stages_allowed), "may_speak": brief.words_allowed > 0}
+        rows.append(self._row(row="cue", phase_is_news=brief.phase_is_news, **cue, **brief.stage._asdict()))
+        features = np.zeros((len(rows), summaries.shape[1]), np.float32)
+        features[: len(summaries)] = summaries / np.sqrt(summaries.shape[1])
+        return Span(Kind.VISION, np.hstack([np.stack(rows), features]))
+
+    def state(self, stage: Stage) -> Span:
+        return Span(Kind.STATE, (self.open_state, *self._own_tokens(state_text(stage)), self.close_state))
+
+    def speech(self, stage: Stage | None, words: str | tuple[int, ...] | None) -> list[Span]:
+        """What follows a window's vision. `words` is a sentence, or the tokens in which the model spelt one."""
+        spans = [self.state(stage)] if stage else []
+        if words:
+            spans.append(Span(Kind.WORDS, self._own_tokens(words) if isinstance(words, str) else words))
+        return [*spans, Span(Kind.END, (self.end_window,))]
+
+    def _own_tokens(self, text: str) -> tuple[int, ...]:
+        return tuple(self._own[token] for token in self.encode(text))
+
+    def _row(self, **values: object) -> Floats:
+        return np.concatenate([one_hot(values.get(name), choices) for name, choices in self.columns.items()])

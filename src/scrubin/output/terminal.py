@@ -1,0 +1,69 @@
+"""Shows commentary: a live view on a terminal, and plain lines in a pipe."""
+
+from collections.abc import Iterable
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TextColumn
+from rich.text import Text
+
+from scrubin.events import Event, Gap, Observation, State, Summary, Words
+from scrubin.output.writers import timestamp
+
+_VIEWS = {
+    "inside": "the view is back",
+    "outside": "not a view of the operative field",
+    "blank": "no picture",
+    "unfamiliar": "this does not look like the pack's procedure",
+}
+_SHORTEST_GAP_SHOWN = 5
+
+
+def _clock(seconds: float) -> str:
+    return timestamp(seconds).partition(".")[0].removeprefix("00:")
+
+
+def _stage(state: State) -> str:
+    return " / ".join(name.replace("_", " ") for name in (state.phase, state.step) if name)
+
+
+class _Lines:
+    def __init__(self) -> None:
+        self._view = "inside"
+
+    def line(self, event: Event) -> Text | None:
+        match event:
+            case Words():
+                text, style = event.text, ""
+            case State():
+                text, style = f"== {_stage(event)} ({event.confidence:.0%})", "bold cyan"
+            case Observation() if event.view != self._view:
+                self._view = event.view
+                text, style = f"({_VIEWS[event.view]})", "yellow"
+            case Gap() if event.end - event.start >= _SHORTEST_GAP_SHOWN:
+                text, style = f"(not seen until {_clock(event.end)}: {event.reason})", "dim"
+            case Summary():
+                pace = event.video_seconds / max(event.compute_seconds, 1e-4)
+                done = f"{event.video_seconds:.0f} s of video in {event.compute_seconds:.1f} s, {pace:.1f}x real time"
+                return Text(done if event.complete else f"Stopped: {done}", "dim")
+            case _:
+                return None
+        return Text.assemble((_clock(event.start), "dim"), "  ", (text, style))
+
+
+def show(events: Iterable[Event], duration: float | None, console: Console) -> None:
+    lines = _Lines()
+    if not console.is_terminal:
+        for event in events:
+            if line := lines.line(event):
+                print(line.plain, file=console.file, flush=True)
+        return
+    columns = TextColumn("{task.fields[clock]}"), BarColumn(), TextColumn("{task.description}", "cyan", markup=False)
+    total = f" / {_clock(duration)}" if duration else ""
+    with Progress(*columns, console=console, transient=True, refresh_per_second=4) as bar:
+        task = bar.add_task("", total=duration, clock="")
+        for event in events:
+            if line := lines.line(event):
+                console.print(line)
+            bar.update(task, completed=event.end, clock=_clock(event.end) + total)
+            if isinstance(event, State):
+                bar.update(task, description=_stage(event))

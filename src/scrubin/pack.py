@@ -1,0 +1,140 @@
+"""A pack: all that is particular to one procedure, as a folder of TOML and safetensors."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import tomli_w
+from numpy.typing import NDArray
+from pydantic import Field, field_validator
+from safetensors import SafetensorError
+from safetensors.numpy import load_file, save
+
+from scrubin.errors import ScrubinError, reading
+from scrubin.hub import Pretrained, download
+from scrubin.procedure import Name, Procedure, Settings
+from scrubin.storage import fingerprint, read_toml
+
+FORMAT_VERSION = 1
+MANIFEST = "pack.toml"
+HEADS, CALIBRATION, NARRATOR = "heads.safetensors", "calibration.safetensors", "narrator.safetensors"
+_PATCH, _LONGEST_SIDE = 14, 1036
+_BUNDLED = Path(__file__).parent / "packs"
+
+Tensors = dict[str, NDArray[Any]]
+
+
+class EncoderSettings(Settings):
+    model: Pretrained = Pretrained(id="facebook/dinov2-small", revision="ed25f3a31f01632728cabb09d1542f84ab7b0056")
+    size: tuple[int, int] = (308, 210)
+    """Width and height of the crop that the encoder sees."""
+    frozen_blocks: int = Field(default=8, ge=1)
+    tuned_blocks: int = Field(default=2, ge=1)
+    """The blocks after the frozen ones, which are trained with the heads and stored in the pack."""
+
+    @field_validator("size")
+    @classmethod
+    def _whole_patches(cls, size: tuple[int, int]) -> tuple[int, int]:
+        if any(side % _PATCH or not 0 < side <= _LONGEST_SIDE for side in size):
+            raise ValueError(f"each side must be a multiple of {_PATCH}, up to {_LONGEST_SIDE}")
+        return size
+
+    @property
+    def grid(self) -> tuple[int, int]:
+        """Patches across and down."""
+        return self.size[0] // _PATCH, self.size[1] // _PATCH
+
+
+class NarratorSettings(Settings):
+    model: Pretrained = Pretrained(
+        id="HuggingFaceTB/SmolLM2-135M-Instruct", revision="12fd25f77366fa6b3b4b768ec3050bf629380bac"
+    )
+    vision_windows: int = Field(default=4, ge=1, le=32)
+    text_tokens: int = Field(default=64, ge=1, le=1024)
+    words: list[str] = []
+    """The words outside the procedure's vocabulary that the narrator was trained on. Set by training."""
+
+
+class Thresholds(Settings):
+    """The calibrated probability at which each kind of thing may be said."""
+
+    instrument: float = Field(default=0.7, gt=0, le=1)
+    action: float = Field(default=0.55, gt=0, le=1)
+    target: float = Field(default=0.5, gt=0, le=1)
+    phase: float = Field(default=0.6, gt=0, le=1)
+
+
+class Description(Settings):
+    """What a recipe and the pack that it builds have in common."""
+
+    name: Name
+    version: str = "1"
+    licence: str
+    credits: list[str] = []
+    limits: list[str] = []
+    procedure: Procedure
+    encoder: EncoderSettings = EncoderSettings()
+    narrator: NarratorSettings = NarratorSettings()
+    thresholds: Thresholds = Thresholds()
+
+
+def bundled_packs() -> list[str]:
+    return sorted(path.parent.name for path in _BUNDLED.glob(f"*/{MANIFEST}"))
+
+
+def _locate(pack: str | Path) -> Path:
+    if isinstance(pack, str) and pack in bundled_packs():
+        return _BUNDLED / pack
+    if Path(pack).is_dir():
+        return Path(pack)
+    # A mistyped folder must not be sent to the hub as a repository's name.
+    if isinstance(pack, str) and re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", pack) and not Path(pack).parent.exists():
+        return download(pack, None, [MANIFEST, HEADS, CALIBRATION, NARRATOR])
+    raise ScrubinError(f"unknown pack {str(pack)!r}; give a pack's folder or one of: {', '.join(bundled_packs())}")
+
+
+@dataclass(frozen=True)
+class Pack:
+    folder: Path
+    about: Description
+
+    @classmethod
+    def open(cls, pack: str | Path) -> Self:
+        """Opens a bundled pack by name, a folder, or `owner/name` on huggingface.co."""
+        folder = _locate(pack)
+        with reading(folder / MANIFEST):
+            manifest = read_toml(folder / MANIFEST)
+            if (version := manifest.pop("format_version")) != FORMAT_VERSION:
+                raise ValueError(f"format version {version} needs a newer scrubin; this one reads {FORMAT_VERSION}")
+            return cls(folder, Description.model_validate(manifest))
+
+    @classmethod
+    def write(cls, folder: Path, about: Description, files: dict[str, Tensors]) -> Self:
+        folder.mkdir(parents=True, exist_ok=True)
+        for name, tensors in files.items():
+            (folder / name).write_bytes(save({key: np.array(value, order="C") for key, value in tensors.items()}))
+        # Defaults are written out, so that a later release's defaults cannot change a stored pack.
+        manifest = {"format_version": FORMAT_VERSION, **about.model_dump(exclude_none=True)}
+        (folder / MANIFEST).write_text(tomli_w.dumps(manifest), encoding="utf-8")
+        return cls(folder, about)
+
+    def tensors(self, name: str) -> Tensors:
+        """A file's tensors, with half precision widened to float32."""
+        with reading(self.folder / name, SafetensorError):
+            stored = load_file(self.folder / name)
+        return {key: value.astype(np.float32) if value.dtype == np.float16 else value for key, value in stored.items()}
+
+    @property
+    def files(self) -> list[Path]:
+        return [self.folder / name for name in (MANIFEST, HEADS, CALIBRATION, NARRATOR)]
+
+    def hash_of(self, name: str) -> str:
+        with reading(self.folder / name):
+            return fingerprint(self.folder / name)
+
+    @cached_property
+    def hash(self) -> str:
+        return fingerprint(*(path for path in self.files if path.exists()))

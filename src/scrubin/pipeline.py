@@ -1,0 +1,62 @@
+"""The one causal flow from a source to events. Watching and scoring both run it."""
+
+from array import array
+from collections.abc import Iterator
+from importlib.metadata import version
+from time import perf_counter
+
+import numpy as np
+
+from scrubin.engine import Engine
+from scrubin.events import Event, Gap, Summary
+from scrubin.narration.narrator import Narrator
+from scrubin.perception.observer import Observer
+from scrubin.video.frames import Source
+from scrubin.video.windows import windows
+
+
+class Pipeline:
+    """One stream's state, from its first frame to its summary."""
+
+    def __init__(self, source: Source, engine: Engine, title: str | None = None) -> None:
+        self._source, self._engine = source, engine
+        self._observer = Observer(engine.pack.about, engine.calibration, engine.eye)
+        self._narrator = Narrator(engine.voice, title) if engine.voice else None
+        self._latencies = array("f")
+        self._reached, self._began = 0.0, perf_counter()
+
+    def events(self) -> Iterator[Event]:
+        self._began = perf_counter()
+        for window in windows(self._source, self._engine.pack.about.encoder.size):
+            if isinstance(window, Gap):
+                self._reached = window.end
+                yield window
+                continue
+            seen = self._observer.observe(window)
+            said = list(self._narrator.narrate(*seen)) if self._narrator else []
+            self._latencies.append(perf_counter() - window.closed_at)
+            self._reached = seen.observation.end
+            yield seen.observation
+            yield from said
+        yield self.summary(complete=True)
+
+    def summary(self, complete: bool) -> Summary:
+        pack = self._engine.pack
+        seconds = round(self._source.duration or self._reached, 3) if complete else self._reached
+        median, worst = np.percentile(self._latencies, [50, 99]).round(4).tolist() if self._latencies else (None, None)
+        return Summary(
+            start=0,
+            end=max(seconds, self._reached),
+            case=self._source.name,
+            complete=complete,
+            video_seconds=seconds,
+            compute_seconds=round(perf_counter() - self._began, 4),
+            latency_p50=median,
+            latency_p99=worst,
+            pack=pack.about.name,
+            pack_version=pack.about.version,
+            pack_hash=pack.hash,
+            models=self._engine.models,
+            runtime=self._engine.runtime,
+            scrubin_version=version("scrubin"),
+        )

@@ -1,0 +1,99 @@
+"""A procedure's vocabulary and workflow, as its recipe and its pack spell them."""
+
+from collections.abc import Collection
+from functools import cached_property
+from typing import Annotated, NamedTuple, Self
+
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_validator
+
+Name = Annotated[str, StringConstraints(pattern=r"^[a-z][a-z0-9_]*$", max_length=60)]
+Phrase = Annotated[str, StringConstraints(pattern=r"^[\w'-]+( [\w'-]+)*$", max_length=80)]
+Verb = tuple[Phrase, Phrase, Phrase]
+"""As in cut, cuts, cutting."""
+
+
+class Settings(BaseModel):
+    """A table of a TOML file. A misspelt key is an error, not a silent default."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class Activity(NamedTuple):
+    """A triplet without a confidence."""
+
+    instrument: str
+    action: str | None = None
+    target: str | None = None
+
+
+class Entry(Settings):
+    aliases: list[str] = []
+    """Other spellings in label files."""
+
+
+class Noun(Entry):
+    says: list[Phrase] = []
+    """How the narrator may put it, with any article. The default is the name."""
+
+
+class Instrument(Noun):
+    plural: bool = False
+    does: dict[Name, list[Name]] = {}
+    """The targets of each action that it can perform. Training adds those that the labels show."""
+
+
+class Action(Entry):
+    says: list[Verb] = Field(min_length=1)
+    says_with_target: list[Verb] = []
+
+
+class Step(Settings):
+    instruments: list[Name] = Field(min_length=1)
+    hold: int = Field(default=2, ge=1)
+    """Windows in a row that must show one of the instruments before the step begins."""
+
+
+class Phase(Noun):
+    where: Phrase | None = None
+    """Where its work happens, to follow "the hook is dissecting"."""
+    steps: dict[Name, Step] = {}
+    """When several match, the last one listed wins."""
+
+
+class Procedure(Settings):
+    title: str = Field(min_length=1, max_length=200)
+    phases: dict[Name, Phase] = Field(min_length=2)
+    instruments: dict[Name, Instrument] = Field(min_length=1)
+    actions: dict[Name, Action] = {}
+    targets: dict[Name, Noun] = {}
+
+    @model_validator(mode="after")
+    def _names_are_defined(self) -> Self:
+        does = [instrument.does for instrument in self.instruments.values()]
+        steps = [step for phase in self.phases.values() for step in phase.steps.values()]
+        for kind, used, defined in (
+            ("action", {action for table in does for action in table}, self.actions),
+            ("target", {name for table in does for names in table.values() for name in names}, self.targets),
+            ("instrument", {name for step in steps for name in step.instruments}, self.instruments),
+        ):
+            if unknown := sorted(used - defined.keys()):
+                raise ValueError(f"the {kind} {unknown[0]!r} is used but not defined")
+        return self
+
+    @cached_property
+    def activities(self) -> list[Activity]:
+        """Every triplet that can be observed, each instrument's idle one included."""
+        found = []
+        for name, instrument in self.instruments.items():
+            found.append(Activity(name))
+            for action, targets in instrument.does.items():
+                found += [Activity(name, action, target) for target in targets or (None,)]
+        return found
+
+    @cached_property
+    def steps(self) -> list[str]:
+        return list(dict.fromkeys(step for phase in self.phases.values() for step in phase.steps))
+
+    def step_shown(self, phase: str, instruments: Collection[str]) -> str | None:
+        steps = self.phases[phase].steps
+        return next((name for name in reversed(steps) if set(steps[name].instruments) & set(instruments)), None)

@@ -1,0 +1,124 @@
+"""Fits the calibration on what the heads made of cases that they were not trained on."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import minimize
+
+from scrubin.arrays import Floats, one_hot
+from scrubin.corpus.labels import Case
+from scrubin.perception.calibration import Calibration
+from scrubin.perception.instruments import InstrumentScaling, Smoother
+from scrubin.perception.phase import PhaseEvidence, PhaseFilter
+from scrubin.perception.sight import Sight
+from scrubin.perception.triplets import Activities, TripletEvidence
+from scrubin.perception.workflow import Workflow
+from scrubin.procedure import Procedure
+from scrubin.training.familiarity import fit_familiarity
+from scrubin.training.priors import instrument_usage, usual_activities
+
+_MOST_CASES = 12  # Plenty for three weights, and each costs a pass of the filter at every step of the search.
+_CLIP_FRAMES, _CLIP_STRIDE, _CLIP_WEIGHT = 8, 20, 0.3
+_LABEL_NOISE = 0.01
+_MOST_FOR_SCENE = 0.75  # Sparse frames ask for more, but in unbroken video that overrules what has already happened.
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    case: Case
+    sight: Sight
+    summaries: Floats
+    """Of every view."""
+
+    @property
+    def seconds(self) -> list[int]:
+        return [int(label.time) for label in self.case.frames]
+
+    def smoothed(self) -> Floats:
+        return np.array(list(map(Smoother().update, self.seconds, self.sight.instruments)))
+
+
+def _best(loss: Callable[[Floats], float], guess: list[float], highest: list[float]) -> Floats:
+    return np.asarray(
+        minimize(loss, guess, bounds=[(0, each) for each in highest], options={"maxiter": 10, "ftol": 1e-4}).x
+    )
+
+
+def _fit_scaling(held_out: list[HeldOut], procedure: Procedure) -> InstrumentScaling:
+    logits = np.concatenate([each.smoothed() for each in held_out]).astype(float)
+    labels = [label for each in held_out for label in each.case.frames]
+    signs = np.array(
+        [
+            [{True: 1, False: -1, None: 0}[label.instruments.get(name)] for name in procedure.instruments]
+            for label in labels
+        ]
+    )
+
+    def loss(values: Floats) -> float:
+        errors = np.logaddexp(0, -signs * (values[0] * logits + values[1:]))[signs != 0]
+        return float(errors.sum() + 5 * np.square(values[1:]).sum() + (values[0] - 1) ** 2)
+
+    count = len(procedure.instruments)
+    fitted = minimize(loss, [1] + [0] * count, bounds=[(0.05, None)] + [(None, None)] * count).x
+    return InstrumentScaling(fitted[:1], fitted[1:])
+
+
+class _PhaseReplay:
+    """Runs the filter over a held-out case, with priors that did not come from it."""
+
+    def __init__(self, held: HeldOut, others: list[Case], procedure: Procedure, scaling: InstrumentScaling) -> None:
+        self._workflow = Workflow.learn([case.timeline for case in others], list(procedure.phases))
+        self._usage = instrument_usage(others, procedure)
+        self._rows = list(zip(held.seconds, scaling.chances(held.smoothed()), held.sight.phases, strict=True))
+        self._truth = np.array([one_hot(label.phase, list(procedure.phases)) for label in held.case.frames])
+
+    def phases(self, weights: Floats, rows: slice = slice(None)) -> Floats:
+        update = PhaseFilter(self._workflow, PhaseEvidence(self._usage, weights)).update
+        origin = 0 if rows.start is None else self._rows[rows.start][0]
+        return np.array([update(second - origin, *evidence) for second, *evidence in self._rows[rows]])
+
+    def loss(self, weights: Floats) -> float:
+        """Over the whole case, and over short clips of it, as when a recording starts mid-operation."""
+
+        def surprise(rows: slice) -> float:
+            return float(-(self._truth[rows] * np.log(self.phases(weights, rows) + _LABEL_NOISE)).sum())
+
+        clips = sum(surprise(slice(start, start + _CLIP_FRAMES)) for start in range(0, len(self._rows), _CLIP_STRIDE))
+        return (surprise(slice(None)) + _CLIP_WEIGHT * clips * _CLIP_STRIDE / _CLIP_FRAMES) / len(self._rows)
+
+
+def _fit_triplet_weights(replayed: list[tuple[HeldOut, list[Case], Floats]], procedure: Procedure) -> Floats:
+    activities = Activities(procedure)
+    clues = np.concatenate(
+        [
+            activities.clues(usual_activities(others, procedure), phases, held.sight.actions, held.sight.targets)
+            for held, others, phases in replayed
+        ]
+    )
+    labels = [label for held, *_ in replayed for label in held.case.frames]
+    truth = np.array([[activity in (label.activities or ()) for activity in procedure.activities] for label in labels])
+    return _best(
+        lambda weights: -np.log(activities.given_instrument(clues, weights)[truth]).sum(), [1, 0.2, 0.2], [3, 3, 3]
+    )
+
+
+def calibrate(procedure: Procedure, held_out: list[HeldOut], cases: list[Case]) -> Calibration:
+    """`cases` are those of `held_out`, and any that have only a timeline."""
+    scaling = _fit_scaling(held_out, procedure)
+    richest = sorted(held_out, key=lambda each: all(label.activities is None for label in each.case.frames))[
+        :_MOST_CASES
+    ]
+    others = [[case for case in cases if case.name != held.case.name] for held in richest]
+    replays = [_PhaseReplay(held, rest, procedure, scaling) for held, rest in zip(richest, others, strict=True)]
+    phase_weights = _best(
+        lambda weights: sum(replay.loss(weights) for replay in replays), [1, 1, 0.5], [3, 3, _MOST_FOR_SCENE]
+    )
+    replayed = list(zip(richest, others, [replay.phases(phase_weights) for replay in replays], strict=True))
+    return Calibration(
+        scaling,
+        Workflow.learn([case.timeline for case in cases], list(procedure.phases)),
+        PhaseEvidence(instrument_usage(cases, procedure), phase_weights),
+        TripletEvidence(usual_activities(cases, procedure), _fit_triplet_weights(replayed, procedure)),
+        fit_familiarity([each.summaries for each in held_out]),
+    )

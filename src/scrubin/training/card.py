@@ -1,0 +1,100 @@
+"""A pack's measured scores, as TOML and as a model card."""
+
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import tomli_w
+
+from scrubin.evaluation.scores import Scores
+from scrubin.pack import Description
+
+CARD, SCORES = "README.md", "scores.toml"
+
+_TITLES = {
+    "instrument_map": "Instrument mAP",
+    "phase_accuracy": "Online phase accuracy",
+    "instrument_auc": "Triplet AUC, instrument",
+    "action_auc": "Triplet AUC, action",
+    "target_auc": "Triplet AUC, target",
+    "inside": "Frames judged `inside`",
+    "instrument_ece": "Calibration error, instruments",
+    "phase_ece": "Calibration error, phase",
+    "triplet_ece": "Calibration error, triplets of 0.1 or more",
+    "named_precision": "Instruments named that are there",
+    "appearances_named": "Appearances of 3 s or more that get named",
+    "action_precision": "Actions named that are right",
+    "target_precision": "Targets named that are right",
+    "state_accuracy": "Frames whose latest `state` has the right phase",
+}
+
+
+@dataclass(frozen=True)
+class Report:
+    seed: int
+    folds: list[list[str]]
+    frames: dict[str, int]
+    timelines: int
+    tuned: Scores
+    reference: Scores
+    instruments: Scores
+    cases: dict[str, Scores]
+    narration: Scores
+
+
+def _table(header: list[str], rows: list[list[str]]) -> str:
+    return "\n".join(f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *rows])
+
+
+def _cell(scores: Scores, name: str) -> str:
+    return f"{scores[name]:.3f}" if name in scores else ""
+
+
+def _card(about: Description, report: Report) -> str:
+    pooled = [
+        [title, _cell(report.tuned, name), _cell(report.reference, name)]
+        for name, title in _TITLES.items()
+        if name in report.tuned
+    ]
+    columns = ["instrument_map", "phase_accuracy", "inside"]
+    by_case = [
+        [case, str(report.frames[case]), *(_cell(scores, name) for name in columns)]
+        for case, scores in report.cases.items()
+    ]
+    words = [
+        [title, _cell(report.narration, name), str(report.narration[f"{name}_count"])]
+        for name, title in _TITLES.items()
+        if name in report.narration
+    ]
+    sections = [
+        f"# {about.name}",
+        f"A scrubin pack for: {about.procedure.title}. For teaching and research, not for clinical decisions.",
+        f"Version {about.version}. Licence: {about.licence}. "
+        f"Built on `{about.encoder.model}` and `{about.narrator.model}`.",
+        "## Data",
+        f"{sum(report.frames.values()):,} labelled frames of {len(report.frames)} cases, "
+        f"and {report.timelines} phase timelines.",
+        "\n".join(f"- {credit}" for credit in about.credits),
+        "The narration that it learned from was derived from these labels by rule. No surgeon wrote or spoke it, "
+        "and the narrator says no more than the heads observe.",
+        "## Scores",
+        f"Cross-validated by case, through the pipeline that `watch` runs, with seed {report.seed}. The folds are "
+        f"{'; '.join(', '.join(fold) for fold in report.folds)}. Heads, priors and calibration are fitted without the "
+        "scored fold, and a frame that is not judged `inside` counts as a miss. The weights here were then trained on "
+        "every case.",
+        _table(["Pooled over cases", "Tuned path", "Reference path"], pooled),
+        _table(
+            ["Instrument", "Average precision"],
+            [[name, _cell(report.instruments, name)] for name in report.instruments],
+        ),
+        _table(["Case", "Frames", *(_TITLES[name] for name in columns)], by_case),
+        f"Words, with the first fold ({', '.join(report.folds[0])}) held back from the heads and the narrator:",
+        _table(["Measure", "Share", "Out of"], words),
+        "## Limits" if about.limits else "",
+        "\n".join(f"- {limit}" for limit in about.limits),
+    ]
+    return "\n\n".join(filter(None, sections)) + "\n"
+
+
+def write_card(folder: Path, about: Description, report: Report) -> None:
+    (folder / SCORES).write_text(tomli_w.dumps(asdict(report)), encoding="utf-8")
+    (folder / CARD).write_text(_card(about, report), encoding="utf-8")

@@ -1,0 +1,89 @@
+"""The frozen encoder's features for each labelled frame and its random views, cached on disk by case."""
+
+import zlib
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+from numpy.lib.format import open_memmap
+
+from scrubin.arrays import Floats
+from scrubin.corpus.labels import Case, Label
+from scrubin.corpus.pictures import CasePictures
+from scrubin.pack import Description
+from scrubin.perception.network import Encoder, load_backbone, summarise
+from scrubin.progress import progress
+from scrubin.storage import appearing_whole, fingerprint
+from scrubin.training.augment import plain_view, random_view
+from scrubin.training.loop import fastest_dtype
+from scrubin.video.content import Area, ContentTracker
+
+_REVISION = 1  # Raise it when the views or the files change.
+
+
+def _cover(start: float, stop: float, cells: int) -> Floats:
+    edges = np.arange(cells)
+    return np.asarray(np.clip(np.minimum(edges + 1, stop * cells) - np.maximum(edges, start * cells), 0, 1))
+
+
+def _masks(label: Label, boxes: list[Area], instruments: list[str], grid: tuple[int, int]) -> Floats:
+    """How much of each patch lies in a box of each instrument: patches x instruments."""
+    masks = np.zeros((grid[0] * grid[1], len(instruments)))
+    for box, area in zip(label.boxes, boxes, strict=True):
+        covered = np.outer(_cover(area.top, area.bottom, grid[1]), _cover(area.left, area.right, grid[0])).ravel()
+        column = masks[:, instruments.index(box.instrument)]
+        np.maximum(column, covered, out=column)
+    return masks
+
+
+def _encode(case: Case, about: Description, views: int, seed: int, folder: Path) -> None:
+    backbone, size = load_backbone(about.encoder), about.encoder.size
+    encoder = Encoder(backbone, about.encoder).to(fastest_dtype())
+    grid, instruments = about.encoder.grid, list(about.procedure.instruments)
+    patches, width = grid[0] * grid[1], backbone.config.hidden_size
+    folder.mkdir()
+    tokens, masks, summaries = (
+        open_memmap(folder / f"{name}.npy", "w+", np.float16, (views, len(case.frames), *shape))
+        for name, shape in (
+            ("tokens", (1 + patches, width)),
+            ("masks", (patches, len(instruments))),
+            ("summaries", (2 * width,)),
+        )
+    )
+    content, rng = ContentTracker(), np.random.default_rng([seed, zlib.crc32(case.name.encode())])
+    frames = progress(CasePictures(case).frames(), f"Encoding case {case.name}", len(case.frames))
+    for index, (frame, label) in enumerate(zip(frames, case.frames, strict=True)):
+        picture = (frame.image, content.update(frame.image), [box.area for box in label.boxes], size)
+        seen = [plain_view(*picture), *(random_view(*picture, rng) for _ in range(views - 1))]
+        encoded = encoder(torch.from_numpy(np.stack([crop for crop, _ in seen])))
+        tokens[:, index], summaries[:, index] = encoded.half().numpy(), summarise(encoded).numpy()
+        masks[:, index] = [_masks(label, boxes, instruments, grid) for _, boxes in seen]
+    for array in (tokens, masks, summaries):
+        array.flush()
+
+
+@dataclass(frozen=True)
+class CaseFeatures:
+    """Each array is views x frames x ...; view 0 is the crop that `watch` makes."""
+
+    case: Case
+    key: str
+    tokens: Floats
+    masks: Floats
+    summaries: Floats
+
+
+def case_features(case: Case, about: Description, views: int, seed: int, work: Path) -> CaseFeatures:
+    pictures = [(label.time, label.boxes, label.image or label.video) for label in case.frames]
+    stamps = [
+        (time, boxes, path.name, path.stat().st_size, path.stat().st_mtime_ns) for time, boxes, path in pictures if path
+    ]
+    encoder = about.encoder.model_dump(exclude={"tuned_blocks"})
+    key = fingerprint(_REVISION, case.name, encoder, list(about.procedure.instruments), views, seed, stamps)
+    folder = work / "features" / key
+    if not folder.exists():
+        with appearing_whole(folder) as draft:
+            _encode(case, about, views, seed, draft)
+    arrays = (np.load(folder / f"{name}.npy", mmap_mode="r") for name in ("tokens", "masks", "summaries"))
+    return CaseFeatures(case, key, *arrays)

@@ -1,0 +1,114 @@
+"""Trains the heads on cached features, from whichever labels each frame has."""
+
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from scrubin.arrays import one_hot
+from scrubin.corpus.labels import Label
+from scrubin.pack import Description, Tensors
+from scrubin.perception.network import Heads, Logits, load_backbone
+from scrubin.perception.sight import Sight
+from scrubin.procedure import Procedure
+from scrubin.training.features import CaseFeatures
+from scrubin.training.loop import mixed_precision, optimise
+
+_BATCH = 16
+_PATCH_SHARE = 0.4  # Training on this share of a boxed frame's patches is 2.5 times faster, and no worse.
+_BLOCK_RATE, _HEAD_RATE = 3e-4, 2e-3
+_MAP_WEIGHT, _PHASE_WEIGHT, _TRIPLET_WEIGHT = 4.0, 0.3, 0.15
+
+
+class _Truth:
+    """Labels as tensors. All zeros, or a zero in `known`, means not labelled."""
+
+    def __init__(self, labels: list[Label], procedure: Procedure) -> None:
+        names = list(procedure.instruments)
+
+        def stacked(rows: list[list[bool]] | list[np.ndarray]) -> Tensor:
+            return torch.from_numpy(np.array(rows, np.float32))
+
+        def doing(slot: str, choices: list[str | None]) -> Tensor:
+            counts = np.zeros((len(labels), len(names), len(choices)), np.float32)
+            for row, label in zip(counts, labels, strict=True):
+                for activity in label.activities or ():
+                    row[names.index(activity.instrument)] += one_hot(getattr(activity, slot), choices)
+            return functional.normalize(torch.from_numpy(counts), p=1, dim=-1)
+
+        self.present = stacked([[name in label.present for name in names] for label in labels])
+        self.known = stacked([[name in label.instruments for name in names] for label in labels])
+        boxed = stacked([[any(box.instrument == name for box in label.boxes) for name in names] for label in labels])
+        # An absent instrument is absent from every patch; a present one needs its box.
+        self.located = torch.maximum(self.known - self.present, boxed)
+        self.phases = stacked([one_hot(label.phase, list(procedure.phases)) for label in labels])
+        self.actions, self.targets = (
+            doing("action", [*procedure.actions, None]),
+            doing("target", [*procedure.targets, None]),
+        )
+
+    def loss(self, logits: Logits, masks: Tensor, rows: Tensor) -> Tensor:
+        def chosen(scores: Tensor, truth: Tensor) -> Tensor:
+            smoothed = 0.9 * truth + 0.1 * truth.mean(dim=-1, keepdim=True)
+            return -(smoothed * scores.log_softmax(-1)).sum() / truth.sum().clamp(min=len(rows) / 2)
+
+        binary = functional.binary_cross_entropy_with_logits
+        return (
+            binary(logits.instruments, self.present[rows], self.known[rows])
+            + _MAP_WEIGHT * binary(logits.maps, masks, self.located[rows, None])
+            + _PHASE_WEIGHT * chosen(logits.phases, self.phases[rows])
+            + _TRIPLET_WEIGHT
+            * (chosen(logits.actions, self.actions[rows]) + chosen(logits.targets, self.targets[rows]))
+        )
+
+
+def train_heads(
+    about: Description, cases: list[CaseFeatures], steps: int, seed: int, checkpoint: Path, description: str
+) -> Heads:
+    frames = [(each, index) for each in cases for index in range(len(each.case.frames))]
+    labels = [each.case.frames[index] for each, index in frames]
+    truth = _Truth(labels, about.procedure)
+    # Long runs of nearly equal frames would otherwise drown the rest.
+    kinds = [(label.case, label.phase, *sorted(label.present)) for label in labels]
+    counts = Counter(kinds)
+    chances = np.array([counts[kind] ** -0.5 for kind in kinds])
+    torch.manual_seed(seed)
+    heads = Heads(load_backbone(about.encoder), about.encoder, about.procedure)
+
+    def loss_at(step: int) -> Tensor:
+        rng = np.random.default_rng([seed, step])
+        rows = rng.choice(len(frames), _BATCH, p=chances / chances.sum())
+        picks = [(each, rng.integers(len(each.tokens)), index) for each, index in (frames[row] for row in rows)]
+        tokens = torch.from_numpy(np.stack([each.tokens[view, index] for each, view, index in picks]))
+        masks = torch.from_numpy(np.stack([each.masks[view, index] for each, view, index in picks])).float()
+        priority = torch.rand(masks.shape[:2]) + 0.3 * masks.amax(dim=2)
+        kept = priority.topk(max(1, round(masks.shape[1] * _PATCH_SHARE))).indices[..., None]
+        tokens = torch.cat([tokens[:, :1], tokens[:, 1:].take_along_dim(kept, 1)], dim=1)
+        with mixed_precision():
+            logits = heads(tokens.float())
+        return truth.loss(logits, masks.take_along_dim(kept, 1), torch.from_numpy(rows))
+
+    rest = [parameter for name, parameter in heads.named_parameters() if not name.startswith("blocks.")]
+    optimise(
+        [(list(heads.blocks.parameters()), _BLOCK_RATE), (rest, _HEAD_RATE)], loss_at, steps, checkpoint, description
+    )
+    return heads.eval()
+
+
+def stored(heads: Heads) -> Tensors:
+    return {name: tensor.half().numpy() for name, tensor in heads.state_dict().items()}
+
+
+@torch.no_grad()
+def sights(heads: Heads, features: CaseFeatures) -> Sight:
+    """What the heads make of a case's plain frames."""
+    batches = []
+    for start in range(0, len(features.case.frames), _BATCH):
+        with mixed_precision():
+            batches.append(heads(torch.tensor(features.tokens[0, start : start + _BATCH]).float()))
+    return Sight(
+        features.summaries[0].astype(np.float32), *(torch.cat(parts).numpy() for parts in zip(*batches, strict=True))
+    )

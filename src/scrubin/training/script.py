@@ -1,0 +1,89 @@
+"""Turns labelled frames into timed narration: short scenes with states and words, to train the narrator on."""
+
+import random
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from scrubin.corpus.labels import Label
+from scrubin.events import Observation, Triplet
+from scrubin.narration.briefing import Brief, Briefing, Stage
+from scrubin.narration.terms import Terms
+from scrubin.pack import Description
+from scrubin.training.phrasing import Phrasing
+
+_HOLDS = (1, 1, 2, 2, 3, 3, 4, 5, 6)
+_LONG_HOLD = 0.12
+_CUT = 0.6
+_TRIPLET_WEIGHT = 2
+
+
+@dataclass(frozen=True)
+class Line:
+    """One window of a scene."""
+
+    frames: list[int]
+    brief: Brief
+    stage: Stage | None
+    sentence: str | None
+
+
+class Scriptwriter:
+    """Labelled frames are sparse, so a scene holds each for a few seconds, and often cuts to another of its case.
+
+    Details are withheld at random, as the heads withhold what they doubt.
+    """
+
+    def __init__(self, about: Description, labels: list[Label], rng: random.Random) -> None:
+        self._about, self._labels, self._rng = about, labels, rng
+        self._terms, self._phrasing = Terms(about.procedure), Phrasing(about.procedure, rng)
+        kinds = [(label.phase, label.activities, tuple(label.present)) for label in labels]
+        counts = Counter(kinds)
+        self._rarity = [counts[kind] ** -0.7 * (_TRIPLET_WEIGHT if kind[1] else 1) for kind in kinds]
+        self._neighbours: dict[tuple[str, str | None], list[int]] = {}
+        for index, label in enumerate(labels):
+            for phase in {label.phase, None}:
+                self._neighbours.setdefault((label.case, phase), []).append(index)
+
+    def scene(self) -> Iterator[Line]:
+        """Endless: the caller takes as much as it needs."""
+        briefing, rng = Briefing(self._about.procedure, self._about.thresholds), self._rng
+        second, frame = 0, self._pick(list(range(len(self._labels))))
+        while True:
+            label = self._labels[frame]
+            observed = self._observed(label)
+            for step in [1] * rng.choice(_HOLDS) + ([2] * 6 if rng.random() < _LONG_HOLD else []):
+                second += step
+                brief = briefing.brief(observed.model_copy(update={"start": second, "end": second + 1}))
+                stage = brief.stage if brief.stages_allowed else None
+                briefing.stage = stage or briefing.stage
+                if sentence := self._phrasing.sentence(brief):
+                    briefing.record(sentence, self._terms.claims(sentence))
+                yield Line([frame] * rng.choice((1, 2, 2)), brief, stage, sentence)
+            if rng.random() < _CUT:
+                frame = self._pick(self._neighbours[label.case, label.phase if rng.random() < 0.75 else None])
+                second += rng.choice((0, 0, 4, 30))
+
+    def _pick(self, among: list[int]) -> int:
+        return self._rng.choices(among, [self._rarity[index] for index in among])[0]
+
+    def _observed(self, label: Label) -> Observation:
+        rng, triplets = self._rng, []
+        for activity in label.activities or ():
+            if rng.random() < 0.9:
+                target = activity.target if rng.random() < 0.6 else None
+                triplets.append(Triplet(**activity._replace(target=target)._asdict(), confidence=rng.uniform(0.99, 1)))
+        seen = [
+            name for name in self._about.procedure.instruments if label.instruments.get(name) and rng.random() < 0.93
+        ]
+        return Observation(
+            start=0,
+            end=1,
+            view="inside",
+            phases={label.phase: 1} if label.phase and rng.random() < 0.85 else {},
+            instruments=dict.fromkeys(seen, 1),
+            boxes={
+                box.instrument: (box.area.left, box.area.top, box.area.right, box.area.bottom) for box in label.boxes
+            },
+            triplets=triplets,
+        )

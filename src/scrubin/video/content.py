@@ -1,0 +1,80 @@
+"""Finds the part of a frame that the scope fills."""
+
+from collections import deque
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+Image = NDArray[np.uint8]
+"""Height x width x RGB."""
+
+_THUMBNAIL = (160, 90)
+_BORDER_LEVEL = 32  # Borders are not quite black: some recorders leave them dark red.
+_LIT_SHARE = 0.2  # Above what a line of burned-in text covers.
+_SMALLEST_SIDE = 0.3
+
+
+@dataclass(frozen=True)
+class Area:
+    """A rectangle in fractions of a picture's width and height."""
+
+    left: float = 0.0
+    top: float = 0.0
+    right: float = 1.0
+    bottom: float = 1.0
+
+    @property
+    def width(self) -> float:
+        return self.right - self.left
+
+    @property
+    def height(self) -> float:
+        return self.bottom - self.top
+
+    def crop(self, image: Image, size: tuple[int, int]) -> Image:
+        """This part of `image`, resized to `size` (width, height)."""
+        height, width = image.shape[:2]
+        rows = slice(int(self.top * height), int(np.ceil(self.bottom * height)))
+        columns = slice(int(self.left * width), int(np.ceil(self.right * width)))
+        return resize(image[rows, columns], size)
+
+    def place(self, inner: "Area") -> "Area":
+        """`inner`, given relative to this area, in fractions of the whole picture."""
+        return Area(
+            self.left + inner.left * self.width,
+            self.top + inner.top * self.height,
+            self.left + inner.right * self.width,
+            self.top + inner.bottom * self.height,
+        )
+
+
+def resize(image: Image, size: tuple[int, int]) -> Image:
+    return np.asarray(cv2.resize(image, size, interpolation=cv2.INTER_AREA), np.uint8)
+
+
+def _lit(image: Image) -> NDArray[np.bool_]:
+    small = cv2.resize(image, _THUMBNAIL, interpolation=cv2.INTER_LINEAR)
+    return np.asarray(small.max(axis=2) > _BORDER_LEVEL)
+
+
+def _longest_run(shares: NDArray[np.float64]) -> tuple[float, float]:
+    edges = np.flatnonzero(np.diff(shares > _LIT_SHARE * shares.max(), prepend=False, append=False))
+    runs = edges.reshape(-1, 2) / len(shares)
+    start, stop = max(runs, key=lambda run: run[1] - run[0], default=(0.0, 1.0))
+    return (float(start), float(stop)) if stop - start >= _SMALLEST_SIDE else (0.0, 1.0)
+
+
+class ContentTracker:
+    """Follows the content area over the latest frames, so that a dark corner does not move the crop."""
+
+    def __init__(self, frames: int = 16) -> None:
+        self._recent: deque[NDArray[np.bool_]] = deque(maxlen=frames)
+
+    def update(self, image: Image) -> Area:
+        self._recent.append(_lit(image))
+        lit = np.mean(self._recent, axis=0) >= 0.25
+        left, right = _longest_run(lit.mean(axis=0))
+        top, bottom = _longest_run(lit.mean(axis=1))
+        return Area(left, top, right, bottom)

@@ -1,0 +1,74 @@
+"""A folder of numbered images as a source."""
+
+import math
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+import av
+from av.video.reformatter import VideoReformatter
+
+from scrubin.errors import ScrubinError, reading
+from scrubin.video.content import Image
+from scrubin.video.frames import Damage, Frame, slot, upright_rgb
+
+IMAGE_SUFFIXES = {".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp"}
+
+
+def read_image(path: Path) -> Image:
+    with reading(path, av.FFmpegError), path.open("rb") as file, av.open(file, "r") as container:
+        for stream in container.streams.video:
+            for frame in container.decode(stream):
+                return upright_rgb(frame, VideoReformatter())
+        raise ValueError("not an image")
+
+
+def visible_files(folder: Path, suffixes: set[str]) -> list[Path]:
+    """Sorted, and without the hidden companions that file managers leave."""
+    return sorted(path for path in folder.iterdir() if path.suffix.lower() in suffixes and path.name[0] != ".")
+
+
+def number_in(path: Path) -> int:
+    """The last run of digits in a file's name."""
+    digits = re.findall(r"[0-9]+", path.stem)
+    if not digits:
+        raise ScrubinError(f"{path}: its name has no number to time it by")
+    return int(digits[-1])
+
+
+def numbered_images(folder: Path) -> dict[int, Path]:
+    images: dict[int, Path] = {}
+    for path in visible_files(folder, IMAGE_SUFFIXES):
+        if (other := images.setdefault(number_in(path), path)) != path:
+            raise ScrubinError(
+                f"{folder}: {other.name} and {path.name} have the same number; use a folder for each case"
+            )
+    return dict(sorted(images.items()))
+
+
+class ImageFolder:
+    def __init__(self, folder: Path, fps: float | None) -> None:
+        images = numbered_images(folder)
+        if not images:
+            raise ScrubinError(f"{folder}: the folder holds no images")
+        if fps is None:
+            raise ScrubinError(f"{folder}: a folder needs --source-fps; a file's number divided by it is its time")
+        if not (math.isfinite(fps) and fps > 0):
+            raise ScrubinError(f"--source-fps must be above 0, not {fps:g}")
+        self.name = folder.resolve().name
+        self.duration: float | None = max(images) / fps + min(1 / fps, 1)
+        self._images = [(number / fps, path) for number, path in images.items()]
+        if not any(isinstance(item, Frame) for item in self.frames()):
+            raise ScrubinError(f"{folder}: none of its images can be read")
+
+    def frames(self) -> Iterator[Frame | Damage]:
+        taken = -1
+        for time, path in self._images:
+            if slot(time) > taken:
+                try:
+                    image = read_image(path)
+                except ScrubinError:
+                    yield Damage(f"image {number_in(path)} cannot be read")
+                else:
+                    taken = slot(time)
+                    yield Frame(time, image)

@@ -1,0 +1,43 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+from support import toy
+
+import scrubin
+
+settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
+settings.load_profile("seeded")
+
+SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_cache(tmp_path_factory):
+    os.environ["SCRUBIN_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+    os.environ.pop("SCRUBIN_PACK", None)
+
+
+@pytest.fixture(scope="session")
+def data():
+    if not SHARED_DATA.is_dir():
+        pytest.skip("the surgical footage is not redistributed; put it in ../shared/data")
+    return SHARED_DATA
+
+
+@pytest.fixture(scope="session")
+def engine():
+    """The bundled pack, on its real weights."""
+    return scrubin.Engine("cholecystectomy")
+
+
+@pytest.fixture(scope="session")
+def toy_recipe(tmp_path_factory):
+    return toy.write_recipe(tmp_path_factory.mktemp("toy"))
+
+
+@pytest.fixture(scope="session")
+def toy_pack(toy_recipe):
+    """A drawn procedure, trained from tiny random models through the public call."""
+    return scrubin.train(toy_recipe, toy_recipe.parent / "pack", work=toy_recipe.parent / "work")

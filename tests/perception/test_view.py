@@ -1,0 +1,34 @@
+import numpy as np
+
+from scrubin.perception.view import ViewJudge
+from scrubin.training.familiarity import fit_familiarity
+
+RNG = np.random.default_rng(0)
+FAMILIARITY = fit_familiarity([RNG.normal(size=(2, 150, 40)) for _ in range(4)])
+TYPICAL, UNUSUAL, IMPOSSIBLE = FAMILIARITY.limits
+
+
+def at(distance):
+    direction = np.ones((1, 40))
+    return FAMILIARITY.mean + direction * distance / FAMILIARITY.distances(FAMILIARITY.mean + direction)
+
+
+def views(*stretches):
+    judge = ViewJudge(FAMILIARITY)
+    return [judge.judge(at(distance)) for distance, seconds in stretches for _ in range(seconds)]
+
+
+def test_odd_frames_pass_but_a_stretch_of_them_is_unfamiliar_until_it_ends():
+    odd = 2 * UNUSUAL - TYPICAL
+    seen = views((TYPICAL, 20), (odd, 3), (TYPICAL, 20), (odd, 20), (TYPICAL, 10))
+    assert set(seen[:46]) == {"inside"}
+    assert set(seen[53:63]) == {"unfamiliar"}
+    assert seen[-1] == "inside"
+
+
+def test_a_stream_that_starts_odd_has_earned_no_trust():
+    assert views((1.02 * UNUSUAL, 1)) == ["unfamiliar"]
+
+
+def test_one_very_strange_frame_is_outside():
+    assert views((TYPICAL, 20), (1.1 * IMPOSSIBLE, 1), (TYPICAL, 1))[-2:] == ["outside", "inside"]

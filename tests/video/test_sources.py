@@ -1,0 +1,141 @@
+import av
+import cv2
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support.media import flat, write_video
+
+from scrubin import Gap, ScrubinError
+from scrubin.video.frames import Clock, Frame
+from scrubin.video.sources import open_source
+from scrubin.video.windows import Window, windows
+
+SIZE = (28, 14)
+
+
+def frames(path, fps=None):
+    return [item for item in open_source(path, fps).frames() if isinstance(item, Frame)]
+
+
+def timeline(path, fps=None):
+    return [
+        (item.second, len(item.crops)) if isinstance(item, Window) else (item.start, item.end, item.reason)
+        for item in windows(open_source(path, fps), SIZE)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "codec", "pix_fmt"),
+    [
+        ("a.mp4", "libx264", "yuv420p"),
+        ("a.mov", "libx264", "yuv420p"),
+        ("a.ts", "mpeg2video", "yuv420p"),
+        ("a.avi", "mpeg4", "yuv420p"),
+        ("a.webm", "libvpx", "yuv420p"),
+        ("vp9.webm", "libvpx-vp9", "yuv420p"),
+        ("a.mkv", "libx265", "yuv420p10le"),
+        ("100% odd: näme %d.mkv", "ffv1", "bgr0"),
+    ],
+)
+def test_every_format_gives_two_frames_a_second(tmp_path, name, codec, pix_fmt):
+    path = write_video(tmp_path / name, [flat(20 + 2 * index) for index in range(90)], 30, codec, pix_fmt)
+    taken = frames(path)
+    assert [frame.time for frame in taken] == pytest.approx([0, 0.5, 1, 1.5, 2, 2.5], abs=0.002)
+    assert [frame.image.mean() for frame in taken] == pytest.approx([20, 50, 80, 110, 140, 170], abs=4)
+    assert timeline(path) == [(0, 2), (1, 2), (2, 2)]
+
+
+def test_a_variable_rate_and_a_late_start_follow_the_timestamps(tmp_path):
+    times = [100.0, 100.1, 100.7, 101.2, 104.6, 104.7, 105.0]
+    path = write_video(tmp_path / "a.mkv", [flat(50)] * len(times), times=times)
+    assert [frame.time for frame in frames(path)] == pytest.approx([0, 0.7, 1.2, 4.6, 5.0])
+    assert timeline(path) == [(0, 2), (1, 1), (2, 4, "the source has no frames here"), (4, 1), (5, 1)]
+
+
+def test_timestamps_that_restart_carry_on(tmp_path):
+    part = write_video(tmp_path / "part.ts", [flat(50)] * 30).read_bytes()
+    (tmp_path / "joined.ts").write_bytes(part * 2)
+    assert timeline(tmp_path / "joined.ts") == [(second, 2) for second in range(6)]
+
+
+@given(st.lists(st.none() | st.floats(-1e5, 1e5), min_size=1))
+def test_the_clock_starts_at_zero_and_never_runs_back(stamps):
+    times = list(map(Clock(0.04).time, stamps))
+    assert times[0] == 0
+    assert times == sorted(times)
+
+
+@pytest.mark.parametrize("turns", [1, 2, 3])
+def test_rotation_metadata_is_applied(tmp_path, turns):
+    upright = flat(30)
+    upright[:32, :48] = 220
+    path = write_video(tmp_path / "a.mp4", [np.rot90(upright, -turns)] * 3, rotation=90 * turns)
+    assert np.abs(frames(path)[0].image.astype(int) - upright).mean() < 3
+
+
+def noisy(count):
+    rng = np.random.default_rng(0)
+    return [rng.integers(0, 255, (64, 96, 3), np.uint8) for _ in range(count)]
+
+
+@pytest.mark.parametrize("name", ["a.mp4", "a.mkv"])
+def test_a_truncated_file_gives_what_decodes_and_then_a_gap(tmp_path, name):
+    path = write_video(
+        tmp_path / name, noisy(100), container_options={"movflags": "faststart"} if "mp4" in name else {}
+    )
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    *seen, gap = windows(open_source(path), SIZE)
+    assert [window.second for window in seen] == list(range(len(seen)))
+    assert 4 <= len(seen) <= 6
+    assert gap == Gap(start=len(seen), end=10, reason="the file ends before its stated length")
+
+
+def test_damaged_packets_become_a_gap_and_the_rest_is_used(tmp_path):
+    path = write_video(tmp_path / "a.mp4", noisy(100), options={"g": "10", "bf": "0"})
+    with av.open(str(path)) as container:
+        lost = [(packet.pos, packet.size) for packet in container.demux()][30:60]
+    content = bytearray(path.read_bytes())
+    for position, size in lost:
+        content[position : position + size] = b"\xff" * size
+    path.write_bytes(content)
+    found = timeline(path)
+    assert (3, 6, "the video is damaged") in found
+    assert found[-1] == (9, 2)
+
+
+def write_images(folder, names):
+    folder.mkdir()
+    for name in names:
+        cv2.imwrite(str(folder / name), np.full((40, 60, 3), (10, 100, 200), np.uint8))
+    return folder
+
+
+def test_a_folder_is_timed_by_its_numbers(tmp_path):
+    folder = write_images(tmp_path / "case7", ["v2_100.png", "v2_50.JPG", "v2_63.png", "v2_64.png", "._v2_1.png"])
+    (folder / "notes.txt").write_text("not an image")
+    assert [frame.time for frame in frames(folder, 25)] == [2, 2.52, 4]
+    assert [entry[:2] for entry in timeline(folder, 25)] == [(0, 2), (2, 2), (3, 4), (4, 1)]
+    assert frames(folder, 25)[0].image[0, 0] == pytest.approx([200, 100, 10], abs=3)
+
+
+def test_an_unreadable_image_is_a_gap(tmp_path):
+    folder = write_images(tmp_path / "case", ["0.png", "2.png"])
+    (folder / "1.png").write_bytes(b"broken")
+    assert timeline(folder, 1) == [(0, 1), (1, 2, "image 1 cannot be read"), (2, 1)]
+
+
+@pytest.mark.parametrize(
+    ("names", "fps", "message"),
+    [
+        ([], 1, "holds no images"),
+        (["1.png"], None, "needs --source-fps"),
+        (["1.png"], 0, "above 0"),
+        (["1.png"], float("nan"), "above 0"),
+        (["a_1.png", "b_1.png"], 1, "same number"),
+        (["cover.png"], 1, "no number"),
+    ],
+)
+def test_a_folder_that_cannot_be_timed_is_refused(tmp_path, names, fps, message):
+    with pytest.raises(ScrubinError, match=message):
+        open_source(write_images(tmp_path / "case", names), fps)
