@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
-from support import toy
+from support import backbones, toy
 
 import scrubin
 
@@ -41,3 +41,9 @@ def toy_recipe(tmp_path_factory):
 def toy_pack(toy_recipe):
     """A drawn procedure, trained from tiny random models through the public call."""
     return scrubin.train(toy_recipe, toy_recipe.parent / "pack", work=toy_recipe.parent / "work")
+
+
+@pytest.fixture(scope="session")
+def tiny_models(tmp_path_factory):
+    """A folder for each family of video-language model, with random weights."""
+    return {kind: backbones.write_model(kind, tmp_path_factory.mktemp(kind)) for kind in backbones.KINDS}

@@ -37,6 +37,12 @@ def test_a_damaged_file_is_named(copy, name):
         Engine(copy)
 
 
+def test_a_lost_narrator_is_named(copy):
+    (copy / "narrator.safetensors").unlink()
+    with pytest.raises(ScrubinError, match=r"has no narrator\.safetensors"):
+        Engine(copy)
+
+
 def test_a_hub_id_is_downloaded_but_a_mistyped_folder_is_not(copy, monkeypatch):
     asked = []
     monkeypatch.setattr(

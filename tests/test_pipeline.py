@@ -106,7 +106,7 @@ def test_the_tuned_path_agrees_with_the_reference(data, engine, tmp_path):
     images = clip_frames(data, "case26-b", 6)
     tuned, reference = (
         of_type(watched(each, tmp_path / "a.mkv", images), "observation")
-        for each in (engine, scrubin.Engine("cholecystectomy", "reference", narrate=False))
+        for each in (engine, scrubin.Engine("cholecystectomy", reference=True, narrate=False))
     )
     assert len(tuned) == 6
     for ours, theirs in zip(tuned, reference, strict=True):

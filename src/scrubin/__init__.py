@@ -10,6 +10,7 @@ os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 
 if TYPE_CHECKING:
     from scrubin.api import watch
+    from scrubin.benchmark.run import bench
     from scrubin.engine import Engine
     from scrubin.errors import ScrubinError
     from scrubin.events import Event, Gap, Observation, State, Summary, Triplet, Words, read_events
@@ -25,12 +26,19 @@ __all__ = [
     "Summary",
     "Triplet",
     "Words",
+    "bench",
     "read_events",
     "train",
     "watch",
 ]
 
-_HOMES = {"watch": "api", "Engine": "engine", "ScrubinError": "errors", "train": "training.build"}
+_HOMES = {
+    "watch": "api",
+    "bench": "benchmark.run",
+    "Engine": "engine",
+    "ScrubinError": "errors",
+    "train": "training.build",
+}
 
 
 def __getattr__(name: str) -> Any:

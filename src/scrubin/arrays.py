@@ -22,6 +22,11 @@ def softmax(logits: Floats) -> Floats:
     return normalised(np.exp(logits - logits.max(axis=-1, keepdims=True)))
 
 
+def product(rows: Floats, matrix: Floats) -> Floats:
+    """`rows @ matrix` without BLAS, whose idle threads would go on spinning and halve the speed of the models."""
+    return np.asarray(np.einsum("ij,jk->ik", rows, matrix))
+
+
 def one_hot(value: object, among: Sequence[object]) -> Floats:
     """All zeros when `value` is not among the choices."""
     return np.array([choice == value for choice in among], np.float32)

@@ -1,61 +1,147 @@
-"""A pack's models, loaded once and shared by any number of streams."""
+"""Models, loaded once and shared by any number of streams."""
 
+import shutil
+import sys
+from functools import cached_property
 from pathlib import Path
-from typing import Literal, get_args
+from typing import TYPE_CHECKING
 
+from scrubin.backbones.backbone import Backbone, tuned_tower
+from scrubin.backbones.dialects import DIALECTS
+from scrubin.decoding.cache import Decoder
+from scrubin.decoding.text import load_tokenizer
+from scrubin.decoding.tuned import TunedDecoder
 from scrubin.errors import ScrubinError
-from scrubin.narration.cache import Decoder
-from scrubin.narration.narrator import Voice
-from scrubin.narration.sequence import Layout, load_tokenizer
-from scrubin.narration.tuned import TunedDecoder
-from scrubin.narration.weights import Tables
-from scrubin.pack import HEADS, NARRATOR, Pack
+from scrubin.hub import Pretrained
+from scrubin.narration.narrator import Narrator, Voice
+from scrubin.narration.pretrained import PretrainedNarrator
+from scrubin.narration.sequence import Layout, longest_sequence
+from scrubin.narration.weights import Tables, adapted_llama
+from scrubin.pack import NARRATOR, Pack
 from scrubin.perception.calibration import Calibration
+from scrubin.perception.observer import Observer, PackObserver
 from scrubin.perception.sight import Eye
 from scrubin.perception.tuned import tuned_eye
-from scrubin.prepare import prepared
+from scrubin.prepare import prepared_backbone, prepared_narrator, prepared_network
 
-Runtime = Literal["tuned", "reference"]
+if TYPE_CHECKING:
+    from scrubin.devices import Placement
+
+
+def _named(model: str | Path) -> Pretrained:
+    if Path(model).is_dir():
+        return Pretrained(id=str(Path(model).resolve()))
+    repository, _, revision = str(model).partition("@")
+    return Pretrained(id=repository, revision=revision or None).pinned()
 
 
 class Engine:
-    """`runtime` is `tuned` (int8 on ONNX Runtime) or `reference` (PyTorch float32).
+    """Loads a pack, a pretrained video-language `model` (a folder, or `owner/name` on huggingface.co), or both.
 
-    With `narrate=False` the language model is not loaded, and there are no `state` or `words` events.
+    `device` is `cpu`, `cuda`, `cuda:N`, `mps` or `auto`. The default is the CPU for a pack's own small narrator, and
+    `auto` for a pretrained model. `reference` runs PyTorch float32 in place of int8 or bfloat16. On a GPU, up to
+    `streams` streams, each in its own thread, share every decoding step. With `narrate=False` only the heads run.
     """
 
-    def __init__(self, pack: str | Path | Pack, runtime: Runtime = "tuned", narrate: bool = True) -> None:
-        if runtime not in get_args(Runtime):
-            raise ScrubinError(f"unknown runtime {runtime!r}; choose from: {', '.join(get_args(Runtime))}")
-        self.pack = pack if isinstance(pack, Pack) else Pack.open(pack)
-        self.runtime = runtime
-        self.calibration = Calibration.of(self.pack)
-        self.eye = self._eye()
-        self.voice = self._voice() if narrate else None
+    def __init__(
+        self,
+        pack: str | Path | Pack | None = None,
+        *,
+        model: str | Path | None = None,
+        device: str | None = None,
+        reference: bool = False,
+        streams: int = 1,
+        narrate: bool = True,
+    ) -> None:
+        if streams < 1 or not (pack or model):
+            raise ScrubinError("an engine needs a pack or a model, and at least one stream")
+        self.pack = pack if pack is None or isinstance(pack, Pack) else Pack.open(pack)
+        self._is_reference, self._streams = reference, streams
+        has_own_narrator = self.pack is not None and not model and self.pack.has_narrator
+        self._device = device or ("cpu" if has_own_narrator or not narrate else "auto")
+        self.models: dict[str, str] = {}
+        self.voice: Voice | Backbone | None = None
+        if self.pack:
+            self.calibration, self.eye = Calibration.of(self.pack), self._eye(self.pack)
+            self.models["encoder"] = str(self.pack.about.encoder.model)
+        if narrate:
+            base = self.pack.about.narrator.model if self.pack and not model else _named(model or "")
+            self.voice = self._own_voice(self.pack) if self.pack and has_own_narrator else self._backbone(base)
+            self.models["narrator"] = str(base)
+
+    @cached_property
+    def device(self) -> str:
+        if self._device == "cpu" or (self._device == "auto" and not _may_have_gpu()):
+            return "cpu"
+        return str(self._placement.device)
 
     @property
-    def models(self) -> dict[str, str]:
-        about = self.pack.about
-        return {"encoder": str(about.encoder.model)} | ({"narrator": str(about.narrator.model)} if self.voice else {})
+    def runtime(self) -> str:
+        return "reference" if self._is_reference else "tuned"
 
-    def _eye(self) -> Eye:
-        if self.runtime == "tuned":
-            return tuned_eye(prepared(self.pack, HEADS))
-        from scrubin.perception.reference import reference_eye
+    def observer(self) -> Observer:
+        return PackObserver(self.pack.about, self.calibration, self.eye) if self.pack else Observer()
 
-        return reference_eye(self.pack)
+    def narrator(self, title: str | None) -> Narrator | PretrainedNarrator | None:
+        if isinstance(self.voice, Backbone):
+            return PretrainedNarrator(self.voice, self.pack.about if self.pack else None, title)
+        return Narrator(self.voice, title) if self.voice else None
 
-    def _voice(self) -> Voice:
-        about, tables = self.pack.about, Tables.of(self.pack)
+    @cached_property
+    def _placement(self) -> "Placement":
+        from scrubin.devices import Placement
+
+        return Placement.choose(self._device, self._is_reference)
+
+    @property
+    def _is_int8(self) -> bool:
+        return self.device == "cpu" and not self._is_reference
+
+    def _eye(self, pack: Pack) -> Eye:
+        if self._is_int8:
+            return tuned_eye(prepared_network(pack))
+        from scrubin.perception.pytorch import torch_eye
+
+        return torch_eye(pack, self._placement.device)
+
+    def _own_voice(self, pack: Pack) -> Voice:
+        about, tables = pack.about, Tables.of(pack)
         decoder: Decoder
-        if self.runtime == "tuned":
-            folder = prepared(self.pack, NARRATOR)
+        if self._is_int8:
+            folder = prepared_narrator(pack)
             decoder = TunedDecoder(folder)
         else:
-            from scrubin.narration.reference import ReferenceDecoder
+            from scrubin.decoding.pytorch import TorchDecoder
+            from scrubin.decoding.transformer import Transformer
 
             folder = about.narrator.model.folder("tokenizer.json")
-            decoder = ReferenceDecoder(folder, self.pack.tensors(NARRATOR))
+            model = Transformer(*adapted_llama(folder, pack.tensors(NARRATOR)), *self._placement)
+            decoder = TorchDecoder(model, longest_sequence(about), self._streams)
         return Voice(
             about, decoder, tables, Layout(about.procedure, load_tokenizer(folder), tables.base_tokens.tolist())
         )
+
+    def _backbone(self, model: Pretrained) -> Backbone:
+        if (kind := model.kind()) not in DIALECTS:
+            lacking = (
+                f"the pack has no {NARRATOR}, and " if self.pack and model == self.pack.about.narrator.model else ""
+            )
+            raise ScrubinError(
+                f"{lacking}{model.id} is a {kind} model; these narrate as they are: {', '.join(DIALECTS)}"
+            )
+        if self._is_int8 and kind == "smolvlm":
+            folder = prepared_backbone(model)
+            return Backbone(DIALECTS[kind], load_tokenizer(folder), tuned_tower(folder), TunedDecoder(folder))
+        from scrubin.backbones.loading import load_model, torch_backbone
+
+        folder, placement = model.folder("tokenizer.json"), self._placement
+        return torch_backbone(load_model(folder, placement.dtype), load_tokenizer(folder), placement, self._streams)
+
+
+def _may_have_gpu() -> bool:
+    """A quick look that spares a machine without one the seconds that PyTorch takes to import."""
+    return (
+        sys.platform == "darwin"
+        or bool(shutil.which("nvidia-smi"))
+        or any(Path(each).exists() for each in ("/dev/nvidiactl", "/dev/kfd"))
+    )

@@ -62,6 +62,8 @@ class State(_Event):
 class Words(_Event):
     type: Literal["words"] = "words"
     text: str
+    grounded: bool = True
+    """False when a model spoke without a pack, so that nothing held it to the evidence."""
 
 
 class Gap(_Event):
@@ -81,11 +83,12 @@ class Summary(_Event):
     compute_seconds: float
     latency_p50: float | None
     latency_p99: float | None
-    pack: str
-    pack_version: str
-    pack_hash: str
+    pack: str | None
+    pack_version: str | None
+    pack_hash: str | None
     models: dict[str, str]
     runtime: str
+    device: str
     scrubin_version: str
 
 

@@ -92,7 +92,11 @@ def _locate(pack: str | Path) -> Path:
         return Path(pack)
     # A mistyped folder must not be sent to the hub as a repository's name.
     if isinstance(pack, str) and re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", pack) and not Path(pack).parent.exists():
-        return download(pack, None, [MANIFEST, HEADS, CALIBRATION, NARRATOR])
+        manifest = download(pack, None, MANIFEST)
+        assert manifest
+        for name in (HEADS, CALIBRATION, NARRATOR):
+            download(pack, manifest.parent.name, name, optional=name == NARRATOR)
+        return manifest.parent
     raise ScrubinError(f"unknown pack {str(pack)!r}; give a pack's folder or one of: {', '.join(bundled_packs())}")
 
 
@@ -126,6 +130,11 @@ class Pack:
         with reading(self.folder / name, SafetensorError):
             stored = load_file(self.folder / name)
         return {key: value.astype(np.float32) if value.dtype == np.float16 else value for key, value in stored.items()}
+
+    @property
+    def has_narrator(self) -> bool:
+        """Without a trained narrator of its own, a pack names a pretrained video-language model."""
+        return (self.folder / NARRATOR).exists()
 
     @property
     def files(self) -> list[Path]:

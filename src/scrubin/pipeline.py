@@ -1,7 +1,8 @@
 """The one causal flow from a source to events. Watching and scoring both run it."""
 
 from array import array
-from collections.abc import Iterator
+from collections.abc import Generator
+from contextlib import closing
 from importlib.metadata import version
 from time import perf_counter
 
@@ -9,10 +10,8 @@ import numpy as np
 
 from scrubin.engine import Engine
 from scrubin.events import Event, Gap, Summary
-from scrubin.narration.narrator import Narrator
-from scrubin.perception.observer import Observer
+from scrubin.video.feed import feed
 from scrubin.video.frames import Source
-from scrubin.video.windows import windows
 
 
 class Pipeline:
@@ -20,24 +19,25 @@ class Pipeline:
 
     def __init__(self, source: Source, engine: Engine, title: str | None = None) -> None:
         self._source, self._engine = source, engine
-        self._observer = Observer(engine.pack.about, engine.calibration, engine.eye)
-        self._narrator = Narrator(engine.voice, title) if engine.voice else None
+        self._observer = engine.observer()
+        self._narrator = engine.narrator(title)
         self._latencies = array("f")
         self._reached, self._began = 0.0, perf_counter()
 
-    def events(self) -> Iterator[Event]:
+    def events(self) -> Generator[Event, None, None]:
         self._began = perf_counter()
-        for window in windows(self._source, self._engine.pack.about.encoder.size):
-            if isinstance(window, Gap):
-                self._reached = window.end
-                yield window
-                continue
-            seen = self._observer.observe(window)
-            said = list(self._narrator.narrate(*seen)) if self._narrator else []
-            self._latencies.append(perf_counter() - window.closed_at)
-            self._reached = seen.observation.end
-            yield seen.observation
-            yield from said
+        with closing(feed(self._source)) as windows:
+            for window in windows:
+                if isinstance(window, Gap):
+                    self._reached = window.end
+                    yield window
+                    continue
+                seen = self._observer.observe(window)
+                said = list(self._narrator.narrate(window, *seen)) if self._narrator else []
+                self._latencies.append(perf_counter() - window.closed_at)
+                self._reached = seen.observation.end
+                yield seen.observation
+                yield from said
         yield self.summary(complete=True)
 
     def summary(self, complete: bool) -> Summary:
@@ -53,10 +53,11 @@ class Pipeline:
             compute_seconds=round(perf_counter() - self._began, 4),
             latency_p50=median,
             latency_p99=worst,
-            pack=pack.about.name,
-            pack_version=pack.about.version,
-            pack_hash=pack.hash,
+            pack=pack.about.name if pack else None,
+            pack_version=pack.about.version if pack else None,
+            pack_hash=pack.hash if pack else None,
             models=self._engine.models,
             runtime=self._engine.runtime,
+            device=self._engine.device,
             scrubin_version=version("scrubin"),
         )

@@ -1,4 +1,4 @@
-"""Builds a pack's tuned CPU models once, and caches them.
+"""Builds tuned CPU models once, and caches them.
 
 The work runs in a child process, so that PyTorch and the float32 weights never stay in the watcher's memory.
 """
@@ -6,74 +6,102 @@ The work runs in a child process, so that PyTorch and the float32 weights never 
 import shutil
 import subprocess
 import sys
+from collections.abc import Callable
 from importlib.metadata import version
 from logging import getLogger
 from pathlib import Path
 
-import numpy as np
 from filelock import FileLock
 
 from scrubin.errors import ScrubinError, reading
+from scrubin.hub import Pretrained
 from scrubin.pack import HEADS, NARRATOR, Pack
 from scrubin.storage import appearing_whole, cache_folder, fingerprint
 
-_REVISION = 1  # Raise it when either graph changes.
+_REVISION = 2  # Raise it when a graph changes.
 
 
-def prepared(pack: Pack, weights: str) -> Path:
-    """The folder with the tuned model for `weights`, which is `HEADS` or `NARRATOR`."""
-    settings, extra = (pack.about.encoder, ()) if weights == HEADS else (pack.about.narrator, ("tokenizer.json",))
-    key = fingerprint(_REVISION, version("onnxruntime"), settings, pack.hash_of(weights))
-    folder = cache_folder() / "prepared" / key
+def prepared_network(pack: Pack) -> Path:
+    encoder = pack.about.encoder
+    return _prepared(_write_network, pack.folder, encoder.model, (), encoder, pack.hash_of(HEADS))
+
+
+def prepared_narrator(pack: Pack) -> Path:
+    return _prepared(
+        _write_narrator, pack.folder, pack.about.narrator.model, ("tokenizer.json",), pack.hash_of(NARRATOR)
+    )
+
+
+def prepared_backbone(model: Pretrained) -> Path:
+    return _prepared(_write_backbone, None, model, ("tokenizer.json",))
+
+
+def _prepared(
+    write: Callable[[Path, Path], None], pack: Path | None, model: Pretrained, files: tuple[str, ...], *settings: object
+) -> Path:
+    folder = cache_folder() / "prepared" / fingerprint(_REVISION, version("onnxruntime"), model.stamp(), *settings)
     if folder.exists():
         return folder
-    settings.model.folder(*extra)
+    downloaded = model.folder(*files)
     with reading(folder.parent):
         folder.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(folder.with_suffix(".lock")):
             if not folder.exists():
-                getLogger("scrubin").info("Preparing %s for this machine; this happens once.", settings.model.id)
+                getLogger("scrubin").info("Preparing %s for this machine; this happens once.", model.id)
                 with appearing_whole(folder) as draft:
-                    _in_child(pack, weights, draft)
+                    _in_child(model.id, write.__name__, str((pack or downloaded).resolve()), str(draft))
     return folder
 
 
-def _in_child(pack: Pack, weights: str, folder: Path) -> None:
-    command = [sys.executable, "-P", "-m", __name__, str(pack.folder.resolve()), weights, str(folder)]
+def _in_child(name: str, *arguments: str) -> None:
+    command = [sys.executable, "-P", "-m", __name__, *arguments]
     child = subprocess.run(command, capture_output=True, text=True, errors="replace", stdin=subprocess.DEVNULL)
     if child.returncode:
-        cause = (
-            child.stderr.strip().rpartition("\n")[2]
-            if child.returncode > 0
-            else f"killed by signal {-child.returncode}"
-        )
-        raise ScrubinError(
-            f"cannot prepare the pack {pack.about.name}: {cause.removeprefix('scrubin.errors.ScrubinError: ')}"
-        )
+        last_line = child.stderr.strip().rpartition("\n")[2].removeprefix("scrubin.errors.ScrubinError: ")
+        raise ScrubinError(f"cannot prepare {name}: {last_line if child.returncode > 0 else 'the process was killed'}")
 
 
-def _write_network(pack: Pack, folder: Path) -> None:
-    from scrubin.perception.export import write_network
-    from scrubin.perception.tuned import GRAPH
+def _write_network(source: Path, folder: Path) -> None:
+    from scrubin.perception.network import Network
+    from scrubin.perception.sight import Sight
+    from scrubin.quantising import write_int8
+    from scrubin.runtime import VISION
 
-    write_network(folder / GRAPH, pack)
+    pack = Pack.open(source)
+    # These two add most of the error that the view check would mistake for an unfamiliar scene.
+    exact = [0, pack.about.encoder.frozen_blocks - 1]
+    write_int8(folder / VISION, Network.of(pack), pack.about.encoder.size, Sight._fields, exact)
 
 
-def _write_decoder(pack: Pack, folder: Path) -> None:
-    from scrubin.narration.cache import Shape
-    from scrubin.narration.graph import write_decoder
-    from scrubin.narration.tuned import EMBEDDINGS, GRAPH
-    from scrubin.narration.weights import BASE_EMBEDDINGS, merged_weights
+def _write_narrator(source: Path, folder: Path) -> None:
+    from scrubin.decoding.graph import write_decoder
+    from scrubin.narration.weights import adapted_llama
 
+    pack = Pack.open(source)
     model = pack.about.narrator.model.folder("tokenizer.json")
-    weight = merged_weights(model, pack.tensors(NARRATOR))
-    np.save(folder / EMBEDDINGS, weight(BASE_EMBEDDINGS).astype(np.float16))
-    write_decoder(folder / GRAPH, Shape.of(model), weight)
-    for name in ("config.json", "tokenizer.json"):
-        shutil.copyfile(model / name, folder / name)
+    write_decoder(folder, *adapted_llama(model, pack.tensors(NARRATOR)))
+    shutil.copyfile(model / "tokenizer.json", folder / "tokenizer.json")
+
+
+def _write_backbone(source: Path, folder: Path) -> None:
+    import torch
+
+    from scrubin.backbones.loading import load_model, take_apart
+    from scrubin.decoding.graph import write_decoder
+    from scrubin.quantising import write_int8
+    from scrubin.runtime import VISION
+
+    model = load_model(source, torch.float32)
+    tower, shape, weights = take_apart(model)
+    write_decoder(folder, shape, weights)
+    side = model.config.vision_config.image_size
+    write_int8(folder / VISION, tower, (side, side), ["rows"], exact=[])
+    shutil.copyfile(source / "tokenizer.json", folder / "tokenizer.json")
 
 
 if __name__ == "__main__":
-    _, pack_folder, weights_name, destination = sys.argv
+    _, job, given, destination = sys.argv
     Path(destination).mkdir()
-    (_write_network if weights_name == HEADS else _write_decoder)(Pack.open(Path(pack_folder)), Path(destination))
+    {write.__name__: write for write in (_write_network, _write_narrator, _write_backbone)}[job](
+        Path(given), Path(destination)
+    )

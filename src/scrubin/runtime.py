@@ -2,8 +2,14 @@
 
 from pathlib import Path
 
+import numpy as np
 import onnxruntime
+from numpy.typing import NDArray
 from onnxruntime import InferenceSession
+
+from scrubin.arrays import Floats
+
+VISION = "vision.onnx"
 
 onnxruntime.disable_telemetry_events()  # In case the library was imported before this package could turn it off.
 
@@ -14,3 +20,9 @@ def open_session(model: Path) -> InferenceSession:
     # An idle session's threads would otherwise spin on the core that the next stage needs.
     options.add_session_config_entry("session.force_spinning_stop", "1")
     return InferenceSession(model, options, providers=["CPUExecutionProvider"])
+
+
+def run_each(session: InferenceSession, crops: NDArray[np.uint8]) -> list[Floats]:
+    """One picture at a time: in a batch, a picture's quantisation would depend on its neighbour."""
+    outputs = [session.run(None, {"crops": crop[None]}) for crop in crops]
+    return [np.concatenate(parts) for parts in zip(*outputs, strict=True)]

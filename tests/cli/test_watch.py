@@ -7,7 +7,7 @@ import wave
 import pytest
 import webvtt
 from support import toy
-from support.media import of_type, write_lossless
+from support.media import of_type, read_video, write_lossless
 
 import scrubin
 
@@ -91,6 +91,7 @@ def test_a_model_that_cannot_be_downloaded_gives_one_line(video, tmp_path):
 def test_an_output_never_overwrites_an_input(toy_pack, video, tmp_path):
     (tmp_path / "soft.vtt").symlink_to(video)
     (tmp_path / "hard.jsonl").hardlink_to(video)
+    (tmp_path / "other.mp4").write_bytes(b"a recording")
     before = video.read_bytes()
     for outputs, message in [
         ({"events": video}, "is an input"),
@@ -99,6 +100,7 @@ def test_an_output_never_overwrites_an_input(toy_pack, video, tmp_path):
         ({"events": toy_pack / "pack.toml"}, "is an input"),
         ({"events": tmp_path / "other.mp4"}, "recording"),
         ({"events": tmp_path / "a.vtt", "subtitles": tmp_path / "a.vtt"}, "a file each"),
+        ({"video": tmp_path / "other.mp4"}, "scrubin did not write"),
         ({"subtitles": tmp_path / "a.ass"}, ".vtt or .srt"),
         ({"events": tmp_path / "gone" / "a.jsonl"}, "does not exist"),
     ]:
@@ -119,6 +121,8 @@ def test_ctrl_c_leaves_valid_files(toy_pack, tmp_path, stop):
         tmp_path / "a.jsonl",
         "--subtitles",
         tmp_path / "a.srt",
+        "--video",
+        tmp_path / "a.mp4",
     ]
     with subprocess.Popen(
         [*COMMAND, *arguments],
@@ -134,6 +138,7 @@ def test_ctrl_c_leaves_valid_files(toy_pack, tmp_path, stop):
     assert process.returncode == 130
     assert "Traceback" not in errors
     assert not summary.complete
+    assert len(read_video(tmp_path / "a.mp4")) == summary.end
     assert webvtt.from_srt(str(tmp_path / "a.srt"))[0].text == of_type(events, "words")[0].text
 
 

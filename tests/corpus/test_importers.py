@@ -14,6 +14,7 @@ from scrubin.corpus.splits import case_folds
 from scrubin.corpus.table import read_table
 from scrubin.corpus.voc import read_voc
 from scrubin.procedure import Activity
+from scrubin.video.frames import Sampler
 
 NAMES = Names(PROCEDURE)
 VOC = """<annotation><size><width>200</width><height>100</height></size><object><name>{name}</name>
@@ -56,7 +57,7 @@ def test_cholec80_joins_phases_tools_and_video_by_time(tmp_path):
     [case] = gather(read_cholec80(tmp_path, NAMES))
     assert case.timeline == [(0, "preparation"), (1, "preparation"), (2, "clipping_cutting")]
     assert [label.instruments.get("hook") for label in case.frames] == [False, True, None]
-    assert [frame.image.mean() for frame in CasePictures(case).frames()] == pytest.approx([0, 75, 150], abs=3)
+    assert [frame.image.mean() for frame in CasePictures(case).frames(Sampler())] == pytest.approx([0, 75, 150], abs=3)
 
 
 def test_voc(tmp_path):

@@ -1,23 +1,23 @@
 """Streaming with the cache against one full pass of the model that training uses, on tiny random weights."""
 
-import shutil
-
 import numpy as np
 import pytest
 import torch
 from support import toy
 from support.sample import PROCEDURE, RECIPE, observation
 
+from scrubin.decoding.graph import write_decoder
+from scrubin.decoding.ledger import SLACK, Ledger
+from scrubin.decoding.pytorch import TorchDecoder
+from scrubin.decoding.spans import Kind
+from scrubin.decoding.stream import Stream
+from scrubin.decoding.text import load_tokenizer
+from scrubin.decoding.transformer import Transformer
+from scrubin.decoding.tuned import TunedDecoder
 from scrubin.errors import ScrubinError
 from scrubin.narration.briefing import Briefing, Stage
-from scrubin.narration.cache import Shape
-from scrubin.narration.graph import write_decoder
-from scrubin.narration.ledger import Ledger
-from scrubin.narration.reference import ReferenceDecoder
-from scrubin.narration.sequence import Kind, Layout, load_tokenizer, tokens_used
-from scrubin.narration.stream import Stream
-from scrubin.narration.tuned import EMBEDDINGS, GRAPH, TunedDecoder
-from scrubin.narration.weights import BASE_EMBEDDINGS, Tables, merged_weights
+from scrubin.narration.sequence import Layout, tokens_used
+from scrubin.narration.weights import Tables, adapted_llama
 from scrubin.training import loop
 from scrubin.training import narrator as training
 
@@ -33,19 +33,18 @@ class Rig:
         for parameter in (*self.trainee.adapter, self.trainee.connector):
             parameter.data.normal_(0, 0.04)
         tensors = {name: value.astype(np.float32) for name, value in self.trainee.stored().items()}
-        self.tables = Tables(*(tensors[name] for name in ("base_tokens", "embeddings", "connector", "output")))
+        self.tables = Tables(*(tensors[name] for name in ("base_tokens", "embeddings", "connector")))
         self.tolerance = {"reference": 0.005, "tuned": 0.1}[runtime]
         if runtime == "reference":
-            self.decoder = ReferenceDecoder(model, tensors)
+            self.decoder = TorchDecoder(
+                Transformer(*adapted_llama(model, tensors), torch.device("cpu"), torch.float32), 1024
+            )
         else:
-            weight = merged_weights(model, tensors)
-            write_decoder(folder / GRAPH, Shape.of(model), weight)
-            np.save(folder / EMBEDDINGS, weight(BASE_EMBEDDINGS))
-            shutil.copy(model / "config.json", folder)
+            write_decoder(folder, *adapted_llama(model, tensors))
             self.decoder = TunedDecoder(folder)
 
     def check(self, windows, vision_windows):
-        stream, rng = Stream(self.decoder, self.tables, Ledger(vision_windows, 30)), np.random.default_rng(0)
+        stream, rng = Stream(self.decoder, Ledger(vision_windows, 30), self.tables.embed), np.random.default_rng(0)
         stream.append(self.layout.context("A title"))
         briefing = Briefing(PROCEDURE, RECIPE.thresholds)
         for second in range(windows):
@@ -61,7 +60,7 @@ class Rig:
                 stream.logits()
                 stream.logits((1, 2, 3))  # A draft that is dropped must leave no trace.
                 streamed = [stream.logits(tokens[:end]) for end in range(len(tokens))]
-            stream.commit(speech)
+            stream.commit(*speech)
             with torch.no_grad():
                 whole = self.trainee([stream.ledger.spans], len(stream.ledger))[0].numpy()
             for end, logits in enumerate(streamed):
@@ -87,7 +86,7 @@ def test_after_eviction_it_equals_a_pass_over_what_is_kept(tmp_path, runtime):
     stream = Rig(tmp_path, 1, runtime).check(windows=30, vision_windows=2)
     kinds = [span.kind for span in stream.ledger.spans]
     assert kinds[:2] == [Kind.CONTEXT, Kind.STATE]
-    assert kinds.count(Kind.VISION) <= 6
+    assert kinds.count(Kind.VISION) <= 2 + SLACK
 
 
 def test_the_loss_falls_only_on_what_the_narrator_says(tmp_path):

@@ -13,9 +13,11 @@ def at(distance):
     return FAMILIARITY.mean + direction * distance / FAMILIARITY.distances(FAMILIARITY.mean + direction)
 
 
-def views(*stretches):
+def views(*stretches, instrument=-9.0):
     judge = ViewJudge(FAMILIARITY)
-    return [judge.judge(at(distance)) for distance, seconds in stretches for _ in range(seconds)]
+    return [
+        judge.judge(at(distance), np.array([instrument])) for distance, seconds in stretches for _ in range(seconds)
+    ]
 
 
 def test_odd_frames_pass_but_a_stretch_of_them_is_unfamiliar_until_it_ends():
@@ -28,6 +30,11 @@ def test_odd_frames_pass_but_a_stretch_of_them_is_unfamiliar_until_it_ends():
 
 def test_a_stream_that_starts_odd_has_earned_no_trust():
     assert views((1.02 * UNUSUAL, 1)) == ["unfamiliar"]
+
+
+def test_a_recognised_instrument_excuses_a_slightly_odd_picture_but_not_a_foreign_one():
+    assert set(views((1.02 * UNUSUAL, 30), instrument=9.0)) == {"inside"}
+    assert set(views((2 * UNUSUAL - TYPICAL, 30), instrument=9.0)) == {"unfamiliar"}
 
 
 def test_one_very_strange_frame_is_outside():

@@ -7,21 +7,19 @@ from hypothesis import strategies as st
 from support.media import flat, write_video
 
 from scrubin import Gap, ScrubinError
-from scrubin.video.frames import Clock, Frame
+from scrubin.video.frames import Clock, Frame, Sampler
 from scrubin.video.sources import open_source
 from scrubin.video.windows import Window, windows
 
-SIZE = (28, 14)
-
 
 def frames(path, fps=None):
-    return [item for item in open_source(path, fps).frames() if isinstance(item, Frame)]
+    return [item for item in open_source(path, fps).frames(Sampler()) if isinstance(item, Frame)]
 
 
 def timeline(path, fps=None):
     return [
-        (item.second, len(item.crops)) if isinstance(item, Window) else (item.start, item.end, item.reason)
-        for item in windows(open_source(path, fps), SIZE)
+        (item.second, len(item.images)) if isinstance(item, Window) else (item.start, item.end, item.reason)
+        for item in windows(open_source(path, fps))
     ]
 
 
@@ -85,7 +83,7 @@ def test_a_truncated_file_gives_what_decodes_and_then_a_gap(tmp_path, name):
         tmp_path / name, noisy(100), container_options={"movflags": "faststart"} if "mp4" in name else {}
     )
     path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
-    *seen, gap = windows(open_source(path), SIZE)
+    *seen, gap = windows(open_source(path))
     assert [window.second for window in seen] == list(range(len(seen)))
     assert 4 <= len(seen) <= 6
     assert gap == Gap(start=len(seen), end=10, reason="the file ends before its stated length")
@@ -139,3 +137,43 @@ def test_an_unreadable_image_is_a_gap(tmp_path):
 def test_a_folder_that_cannot_be_timed_is_refused(tmp_path, names, fps, message):
     with pytest.raises(ScrubinError, match=message):
         open_source(write_images(tmp_path / "case", names), fps)
+
+
+def test_skipping_spare_frames_changes_no_frame_that_is_used(tmp_path):
+    times = np.cumsum(np.random.default_rng(0).choice([0.02, 0.04, 0.3], 150, p=[0.5, 0.45, 0.05])).round(3).tolist()
+    images = [np.roll(cv2.blur(noisy(1)[0], (9, 9)), shift, axis=1) for shift in range(150)]
+    path = write_video(tmp_path / "a.mkv", images, times=times, options={"bf": "3", "b_strategy": "0"})
+    sampler, every = Sampler(), iter(open_source(path).copy(), None)
+    expected = [sampler.take(frame.time, frame.image) for frame in every if sampler.wants(frame.time)]
+    assert [(frame.time, frame.image.tobytes()) for frame in frames(path)] == [
+        (frame.time, frame.image.tobytes()) for frame in expected
+    ]
+
+
+def test_a_case_in_several_files_is_one_timeline(tmp_path):
+    paths = [
+        write_video(tmp_path / name, [flat(level)] * 15)
+        for name, level in (("a.mp4", 50), ("b.ts", 100), ("c.mkv", 150))
+    ]
+    taken = frames(paths)
+    assert [frame.time for frame in taken] == pytest.approx(np.arange(9) / 2)
+    assert [frame.image.mean() for frame in taken] == pytest.approx([50] * 3 + [100] * 3 + [150] * 3, abs=3)
+    assert (open_source(paths).name, open_source(paths).duration) == ("a", pytest.approx(4.5))
+
+
+@pytest.mark.parametrize("offset", [-2.0, 2**33 / 90000 - 3], ids=["negative", "wrapping"])
+def test_timestamps_that_are_negative_or_wrap(tmp_path, offset):
+    options = {"output_ts_offset": str(offset), "avoid_negative_ts": "disabled"}
+    path = write_video(tmp_path / "a.ts", [flat(50)] * 60, container_options=options)
+    assert timeline(path) == [(second, 2) for second in range(6)]
+
+
+def test_duplicate_timestamps_are_used_once(tmp_path):
+    path = write_video(tmp_path / "clean.mkv", [flat(50)] * 20, codec="ffv1")
+    with av.open(str(path)) as clean, av.open(str(tmp_path / "a.mkv"), "w") as doubled:
+        stream = doubled.add_stream_from_template(clean.streams.video[0])
+        for packet in filter(lambda packet: packet.size, clean.demux()):
+            packet.pts = packet.dts = packet.pts // 500 * 500
+            packet.stream = stream
+            doubled.mux(packet)
+    assert [frame.time for frame in frames(tmp_path / "a.mkv")] == [0, 0.5, 1, 1.5]

@@ -5,27 +5,28 @@ from itertools import groupby
 
 from scrubin.corpus.labels import Case, Label
 from scrubin.errors import ScrubinError
+from scrubin.video.file import VideoFiles
 from scrubin.video.folder import read_image
-from scrubin.video.frames import Frame, slot
-from scrubin.video.sources import open_source
+from scrubin.video.frames import Frame, Sampler, Source, slot
 
 _FURTHEST = 1.0  # Seconds between a label and the frame that stands for it.
 
 
-class CasePictures:
+class CasePictures(Source):
     """One frame for each of `case.frames`, at the label's time."""
 
     def __init__(self, case: Case) -> None:
-        self.name = case.name
-        self.duration: float | None = case.frames[-1].time + 1
+        super().__init__(case.name, case.frames[-1].time + 1)
         self._labels = case.frames
 
-    def frames(self) -> Iterator[Frame]:
+    def frames(self, sampler: Sampler) -> Iterator[Frame]:
         for video, labels in groupby(self._labels, key=lambda label: None if label.image else label.video):
             if video is None:
-                yield from (Frame(label.time, read_image(label.image)) for label in labels if label.image)
+                yield from (
+                    Frame(label.time, read_image(label.image, sampler.widest)) for label in labels if label.image
+                )
             else:
-                decoded = (item for item in open_source(video).frames() if isinstance(item, Frame))
+                decoded = (item for item in VideoFiles([video]).frames(Sampler()) if isinstance(item, Frame))
                 yield from (_frame_for(label, decoded) for label in labels)
 
 

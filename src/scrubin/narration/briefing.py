@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import NamedTuple
 
-from scrubin.events import Observation
+from scrubin.events import Observation, State
 from scrubin.narration.evidence import Claim, supported_claims, supported_phase
 from scrubin.pack import Thresholds
 from scrubin.procedure import Procedure
@@ -90,6 +90,10 @@ class Briefing:
             words_allowed=self._words_allowed(),
             recent_sentences=frozenset(text.casefold() for _, text in self._sentences),
         )
+
+    def enter(self, stage: Stage, observation: Observation) -> State:
+        self.stage, confidence = stage, observation.phases[stage.phase or ""]
+        return State(start=observation.start, end=observation.end, confidence=confidence, **stage._asdict())
 
     def record(self, sentence: str, said: list[Claim]) -> None:
         self._sentences.append((self._now, sentence))

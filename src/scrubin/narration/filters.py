@@ -6,6 +6,7 @@ import numpy as np
 
 from scrubin.arrays import Floats
 from scrubin.narration.briefing import Brief
+from scrubin.narration.evidence import Claim
 from scrubin.narration.terms import Phrase, Reading, Terms, split_words
 
 _PLAUSIBLE = np.log(0.05)  # Relative to the likeliest token. Below this, dropping a draft beats forcing it.
@@ -29,6 +30,11 @@ def continuations(spellings: Collection[tuple[int, ...]], so_far: tuple[int, ...
     return {spelling[done] for spelling in spellings if len(spelling) > done and spelling[:done] == so_far}
 
 
+def is_supported(claims: list[Claim], brief: Brief) -> bool:
+    supported = brief.supported
+    return all(any(known.supports(said) for known in supported) for said in claims)
+
+
 class Grounding:
     """Decides whether a draft can still become a sentence that the evidence supports."""
 
@@ -50,10 +56,7 @@ class Grounding:
             if draft.strip().casefold() in brief.recent_sentences:
                 return False
             readings = (reading for reading in readings if reading.claims)
-        supported = brief.supported
-        return any(
-            all(any(known.supports(said) for known in supported) for said in reading.claims) for reading in readings
-        )
+        return any(is_supported(reading.claims, brief) for reading in readings)
 
     def _ways_on(self, words: Phrase) -> Iterator[Reading]:
         """Each reading that finishing the last word, or the term that it is part of, would give."""

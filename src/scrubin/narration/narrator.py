@@ -7,21 +7,20 @@ from functools import partial
 import numpy as np
 
 from scrubin.arrays import Floats, softmax
+from scrubin.decoding.cache import Decoder
+from scrubin.decoding.ledger import Ledger
+from scrubin.decoding.spans import Tokens
+from scrubin.decoding.stream import Stream
 from scrubin.events import Observation, State, Words
 from scrubin.narration.briefing import Brief, Briefing, Stage
-from scrubin.narration.cache import Decoder
 from scrubin.narration.filters import Grounding, continuations, keep_only, keep_plausible
-from scrubin.narration.ledger import Ledger
-from scrubin.narration.sequence import Layout
-from scrubin.narration.stream import Stream
+from scrubin.narration.sequence import LONGEST_DRAFT, Layout
 from scrubin.narration.terms import Terms
 from scrubin.narration.weights import Tables
 from scrubin.pack import Description
+from scrubin.video.windows import Window
 
 _DRAFTS = 3
-_LONGEST_DRAFT = 48
-
-Tokens = tuple[int, ...]
 
 
 @dataclass(frozen=True)
@@ -41,30 +40,29 @@ class Narrator:
         self._terms = Terms(about.procedure)
         self._grounding = Grounding(self._terms, settings.words)
         self._briefing = Briefing(about.procedure, about.thresholds)
-        self.stream = Stream(voice.decoder, voice.tables, Ledger(settings.vision_windows, settings.text_tokens))
+        self.stream = Stream(voice.decoder, Ledger(settings.vision_windows, settings.text_tokens), voice.tables.embed)
         self.stream.append(self._layout.context(title or about.procedure.title))
 
-    def narrate(self, observation: Observation, summaries: Floats, is_still: bool) -> Iterator[State | Words]:
+    def narrate(
+        self, window: Window, observation: Observation, summaries: Floats, is_still: bool
+    ) -> Iterator[State | Words]:
         if observation.view != "inside":
             return
         start, end = observation.start, observation.end
         brief = self._briefing.brief(observation, is_still)
         self.stream.append(self._layout.vision(summaries, brief))
         stage = self._transition(brief)
-        if stage and stage.phase:
-            self._briefing.stage = stage
-            yield State(
-                start=start, end=end, phase=stage.phase, step=stage.step, confidence=observation.phases[stage.phase]
-            )
+        if stage:
+            yield self._briefing.enter(stage, observation)
         sentence = self._sentence(self._spelling(stage) if stage else (), brief, np.random.default_rng(int(start)))
-        self.stream.commit(self._layout.speech(stage, sentence))
+        self.stream.commit(*self._layout.speech(stage, sentence))
         if sentence:
             text = self._layout.text(sentence).strip()
             self._briefing.record(text, self._terms.claims(text))
             yield Words(start=start, end=end, text=text)
 
     def _spelling(self, stage: Stage) -> Tokens:
-        return tuple(map(int, self._layout.state(stage).inputs))
+        return tuple(self._layout.state(stage).inputs)
 
     def _transition(self, brief: Brief) -> Stage | None:
         if not brief.stages_allowed or self.stream.logits().argmax() != self._layout.open_state:
@@ -89,7 +87,7 @@ class Narrator:
     def _draft(self, state: Tokens, brief: Brief, rng: np.random.Generator) -> Tokens | None:
         """A whole sentence, or nothing when the model heads somewhere that the evidence does not go."""
         draft: Tokens = ()
-        for _ in range(_LONGEST_DRAFT):
+        for _ in range(LONGEST_DRAFT):
             logits = self.stream.logits(state + draft)[: self._layout.open_state]
             logits = keep_plausible(logits, partial(self._may_follow, draft, brief))
             if not np.isfinite(logits).any():

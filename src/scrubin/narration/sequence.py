@@ -6,45 +6,28 @@ This is SurgOnAir's equations 1 and 2. A state appears only at a transition, and
 """
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from enum import Enum, auto
-from pathlib import Path
 
 import numpy as np
 from tokenizers import Tokenizer
 
 from scrubin.arrays import Floats, one_hot
-from scrubin.errors import ScrubinError
+from scrubin.decoding.ledger import SLACK
+from scrubin.decoding.spans import Kind, Span, Tokens
+from scrubin.decoding.text import LONGEST_CONTEXT, encode, encode_context
 from scrubin.narration.briefing import Brief, News, Stage
 from scrubin.narration.evidence import PLACES
+from scrubin.pack import Description
 from scrubin.procedure import Procedure
 
-LONGEST_CONTEXT = 128
+LONGEST_DRAFT = 48
 _MARKS = ("<State>", "</State>", "<End>")
 
 
-class Kind(Enum):
-    CONTEXT = auto()
-    VISION = auto()
-    STATE = auto()
-    WORDS = auto()
-    END = auto()
-
-
-@dataclass(frozen=True)
-class Span:
-    kind: Kind
-    inputs: tuple[int, ...] | Floats
-    """The base model's tokens for context, rows for the connector for vision, and otherwise the layout's tokens."""
-
-    def __len__(self) -> int:
-        return len(self.inputs)
-
-
-def load_tokenizer(folder: Path) -> Tokenizer:
-    tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-    tokenizer.encode_special_tokens = True  # A title that spells a chat token stays text.
-    return tokenizer
+def longest_sequence(about: Description) -> int:
+    """A bound on what the ledger can hold."""
+    window = 3 + len(about.procedure.instruments) + 2 * LONGEST_DRAFT
+    settings = about.narrator
+    return LONGEST_CONTEXT + LONGEST_DRAFT + settings.text_tokens + (settings.vision_windows + SLACK) * window
 
 
 def state_text(stage: Stage) -> str:
@@ -57,13 +40,14 @@ def all_stages(procedure: Procedure) -> list[Stage]:
 
 def tokens_used(tokenizer: Tokenizer, procedure: Procedure, sentences: Iterable[str]) -> list[int]:
     texts = [*sentences, *map(state_text, all_stages(procedure))]
-    return sorted({token for text in texts for token in tokenizer.encode(text, add_special_tokens=False).ids})
+    return sorted({token for text in texts for token in encode(tokenizer, text)})
 
 
 class Layout:
     """The narrator's own tokens are the few of the base model's that it was trained to say, then three marks.
 
-    The marks have no spelling in the tokenizer, so no text can imitate them.
+    The marks have no spelling in the tokenizer, so no text can imitate them. Context is in the base model's tokens,
+    and vision is rows for the connector.
     """
 
     def __init__(self, procedure: Procedure, tokenizer: Tokenizer, base_tokens: Sequence[int]) -> None:
@@ -88,7 +72,7 @@ class Layout:
 
     def encode(self, text: str) -> list[int]:
         """The base model's tokens for `text`."""
-        return list(self._tokenizer.encode(text, add_special_tokens=False).ids)
+        return list(encode(self._tokenizer, text))
 
     def can_spell(self, text: str) -> bool:
         return all(token in self._own for token in self.encode(text))
@@ -97,10 +81,7 @@ class Layout:
         return str(self._tokenizer.decode([self.base_tokens[token] for token in tokens]))
 
     def context(self, title: str) -> Span:
-        tokens = self.encode(f"Commentary: {title}\n")
-        if len(tokens) > LONGEST_CONTEXT:
-            raise ScrubinError(f"the title is too long: {len(tokens)} tokens, and the limit is {LONGEST_CONTEXT}")
-        return Span(Kind.CONTEXT, tuple(tokens))
+        return Span(Kind.CONTEXT, encode_context(self._tokenizer, f"Commentary: {title}\n"))
 
     def vision(self, summaries: Floats, brief: Brief) -> Span:
         """A row for each frame's features, one for each supported claim, and a cue that closes the window's input."""
@@ -110,19 +91,19 @@ class Layout:
         rows.append(self._row(row="cue", phase_is_news=brief.phase_is_news, **cue, **brief.stage._asdict()))
         features = np.zeros((len(rows), summaries.shape[1]), np.float32)
         features[: len(summaries)] = summaries / np.sqrt(summaries.shape[1])
-        return Span(Kind.VISION, np.hstack([np.stack(rows), features]))
+        return Span(Kind.VISION, np.hstack([np.stack(rows), features]), opens_window=True)
 
     def state(self, stage: Stage) -> Span:
         return Span(Kind.STATE, (self.open_state, *self._own_tokens(state_text(stage)), self.close_state))
 
-    def speech(self, stage: Stage | None, words: str | tuple[int, ...] | None) -> list[Span]:
+    def speech(self, stage: Stage | None, words: str | Tokens | None) -> list[Span]:
         """What follows a window's vision. `words` is a sentence, or the tokens in which the model spelt one."""
         spans = [self.state(stage)] if stage else []
         if words:
             spans.append(Span(Kind.WORDS, self._own_tokens(words) if isinstance(words, str) else words))
         return [*spans, Span(Kind.END, (self.end_window,))]
 
-    def _own_tokens(self, text: str) -> tuple[int, ...]:
+    def _own_tokens(self, text: str) -> Tokens:
         return tuple(self._own[token] for token in self.encode(text))
 
     def _row(self, **values: object) -> Floats:

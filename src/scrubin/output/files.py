@@ -4,11 +4,15 @@ import mimetypes
 import os
 from collections.abc import Callable
 from contextlib import ExitStack
+from dataclasses import dataclass
+from itertools import combinations
 from pathlib import Path
 from typing import TextIO
 
 from scrubin.errors import ScrubinError, reading
+from scrubin.output.captioned import CaptionedVideo, is_captioned_copy
 from scrubin.output.writers import JsonLines, Srt, WebVtt, Writer
+from scrubin.video.frames import Frame
 
 _SUBTITLES: dict[str, Callable[[TextIO], Writer]] = {".vtt": WebVtt, ".srt": Srt}
 
@@ -22,33 +26,51 @@ def _is_recording(path: Path) -> bool:
     return kind.startswith(("video/", "image/", "audio/"))
 
 
+@dataclass(frozen=True)
 class OutputFiles:
-    """Refuses a bad destination at once, but touches nothing until `open`."""
+    events: Path | None = None
+    subtitles: Path | None = None
+    video: Path | None = None
 
-    def __init__(self, events: Path | None, subtitles: Path | None, inputs: list[Path]) -> None:
-        self._planned: list[tuple[Path, Callable[[TextIO], Writer]]] = [(events, JsonLines)] if events else []
-        if subtitles:
-            if subtitles.suffix.lower() not in _SUBTITLES:
-                raise ScrubinError(f"{subtitles}: subtitles must end in .vtt or .srt")
-            if events and _is_same(events, subtitles):
-                raise ScrubinError(f"{subtitles}: events and subtitles need a file each")
-            self._planned.append((subtitles, _SUBTITLES[subtitles.suffix.lower()]))
-        for path, _ in self._planned:
+    def check(self, inputs: list[Path]) -> None:
+        """Refuses a bad destination, and touches nothing."""
+        paths = [path for path in (self.events, self.subtitles, self.video) if path]
+        for one, other in combinations(paths, 2):
+            if _is_same(one, other):
+                raise ScrubinError(f"{one}: events, subtitles and video need a file each")
+        for path in paths:
             with reading(path):
                 if any(_is_same(path, each) for each in inputs):
                     raise ValueError("this is an input, and will not be overwritten")
-                if _is_recording(path):
-                    raise ValueError("this is a recording's name, not one for text; it will not be overwritten")
-                if path.is_dir():
-                    raise ValueError("this is a folder")
+                self._check_kind(path)
                 if not path.parent.is_dir():
                     raise ValueError("its folder does not exist")
                 if not os.access(path if path.exists() else path.parent, os.W_OK):
                     raise ValueError("no permission to write here")
 
-    def open(self, stack: ExitStack) -> list[Writer]:
-        writers = []
-        for path, writer in self._planned:
+    def _check_kind(self, path: Path) -> None:
+        if path.is_dir():
+            raise ValueError("this is a folder")
+        if path == self.subtitles and path.suffix.lower() not in _SUBTITLES:
+            raise ValueError("subtitles must end in .vtt or .srt")
+        if path != self.video:
+            if _is_recording(path):
+                raise ValueError("this is a recording's name, not one for text; it will not be overwritten")
+        elif path.suffix.lower() != ".mp4":
+            raise ValueError("the video must end in .mp4")
+        elif path.exists() and path.stat().st_size and not is_captioned_copy(path):
+            raise ValueError("this is a recording that scrubin did not write; it will not be overwritten")
+
+    def open(
+        self, stack: ExitStack, next_frame: Callable[[], Frame | None] | None, phases: list[str], duration: float | None
+    ) -> list[Writer]:
+        def text(path: Path) -> TextIO:
             with reading(path):
-                writers.append(writer(stack.enter_context(path.open("w", encoding="utf-8", newline="\n"))))
+                return stack.enter_context(path.open("w", encoding="utf-8", newline="\n"))
+
+        writers: list[Writer] = [JsonLines(text(self.events))] if self.events else []
+        if self.subtitles:
+            writers.append(_SUBTITLES[self.subtitles.suffix.lower()](text(self.subtitles)))
+        if self.video and next_frame:
+            writers.append(CaptionedVideo(self.video, next_frame, phases, duration))
         return writers

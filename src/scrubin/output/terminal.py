@@ -7,13 +7,14 @@ from rich.progress import BarColumn, Progress, TextColumn
 from rich.text import Text
 
 from scrubin.events import Event, Gap, Observation, State, Summary, Words
-from scrubin.output.writers import timestamp
+from scrubin.output.wording import caption, stage_name, timestamp
+from scrubin.video.windows import NO_FRAMES
 
 _VIEWS = {
     "inside": "the view is back",
     "outside": "not a view of the operative field",
     "blank": "no picture",
-    "unfamiliar": "this does not look like the pack's procedure",
+    "unfamiliar": "not a procedure that is recognised",
 }
 _SHORTEST_GAP_SHOWN = 5
 
@@ -22,25 +23,26 @@ def _clock(seconds: float) -> str:
     return timestamp(seconds).partition(".")[0].removeprefix("00:")
 
 
-def _stage(state: State) -> str:
-    return " / ".join(name.replace("_", " ") for name in (state.phase, state.step) if name)
-
-
 class _Lines:
-    def __init__(self) -> None:
-        self._view = "inside"
+    def __init__(self, has_pack: bool) -> None:
+        self._usual = self._view = "inside" if has_pack else "unfamiliar"
+        self._lost: str | None = None
 
     def line(self, event: Event) -> Text | None:
+        is_same_loss = isinstance(event, Gap) and event.reason == self._lost
+        self._lost = event.reason if isinstance(event, Gap) else None
         match event:
+            case Gap() if is_same_loss:
+                return None
             case Words():
-                text, style = event.text, ""
+                text, style = caption(event), ""
             case State():
-                text, style = f"== {_stage(event)} ({event.confidence:.0%})", "bold cyan"
+                text, style = f"== {stage_name(event)} ({event.confidence:.0%})", "bold cyan"
             case Observation() if event.view != self._view:
                 self._view = event.view
-                text, style = f"({_VIEWS[event.view]})", "yellow"
-            case Gap() if event.end - event.start >= _SHORTEST_GAP_SHOWN:
-                text, style = f"(not seen until {_clock(event.end)}: {event.reason})", "dim"
+                text, style = f"({_VIEWS['inside' if event.view == self._usual else event.view]})", "yellow"
+            case Gap() if event.reason != NO_FRAMES or event.end - event.start >= _SHORTEST_GAP_SHOWN:
+                text, style = f"(not seen: {event.reason})", "dim"
             case Summary():
                 pace = event.video_seconds / max(event.compute_seconds, 1e-4)
                 done = f"{event.video_seconds:.0f} s of video in {event.compute_seconds:.1f} s, {pace:.1f}x real time"
@@ -50,8 +52,8 @@ class _Lines:
         return Text.assemble((_clock(event.start), "dim"), "  ", (text, style))
 
 
-def show(events: Iterable[Event], duration: float | None, console: Console) -> None:
-    lines = _Lines()
+def show(events: Iterable[Event], duration: float | None, has_pack: bool, console: Console) -> None:
+    lines = _Lines(has_pack)
     if not console.is_terminal:
         for event in events:
             if line := lines.line(event):
@@ -66,4 +68,4 @@ def show(events: Iterable[Event], duration: float | None, console: Console) -> N
                 console.print(line)
             bar.update(task, completed=event.end, clock=_clock(event.end) + total)
             if isinstance(event, State):
-                bar.update(task, description=_stage(event))
+                bar.update(task, description=stage_name(event))

@@ -4,17 +4,11 @@ import html
 from typing import Protocol, TextIO
 
 from scrubin.events import Event, Summary, Words
-
-_SHORTEST_CUE, _READING_WORDS_A_SECOND = 3.0, 2.0
+from scrubin.output.wording import caption, read_by, timestamp
 
 
 class Writer(Protocol):
     def write(self, event: Event) -> None: ...
-
-
-def timestamp(seconds: float, point: str = ".") -> str:
-    whole, milliseconds = divmod(round(seconds * 1000), 1000)
-    return f"{whole // 3600:02}:{whole // 60 % 60:02}:{whole % 60:02}{point}{milliseconds:03}"
 
 
 class JsonLines:
@@ -43,12 +37,11 @@ class Srt:
 
     def write(self, event: Event) -> None:
         if cue := self._showing:
-            read_by = cue.start + max(_SHORTEST_CUE, len(cue.text.split()) / _READING_WORDS_A_SECOND)
             now = event.video_seconds if isinstance(event, Summary) else event.start
-            if now >= read_by or isinstance(event, Words | Summary):
+            if now >= read_by(cue) or isinstance(event, Words | Summary):
                 self._count, self._showing = self._count + 1, None
-                times = f"{timestamp(cue.start, self.point)} --> {timestamp(min(now, read_by), self.point)}"
-                self._file.write(f"{self._count}\n{times}\n{self.escaped(' '.join(cue.text.split()))}\n\n")
+                times = f"{timestamp(cue.start, self.point)} --> {timestamp(min(now, read_by(cue)), self.point)}"
+                self._file.write(f"{self._count}\n{times}\n{self.escaped(caption(cue))}\n\n")
                 self._file.flush()
         if isinstance(event, Words):
             self._showing = event

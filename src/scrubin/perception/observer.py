@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from scrubin.arrays import Floats
-from scrubin.events import Observation, Triplet
+from scrubin.events import Observation, Triplet, View
 from scrubin.pack import Description
 from scrubin.perception.calibration import Calibration
 from scrubin.perception.instruments import Smoother, locate
@@ -14,6 +14,7 @@ from scrubin.perception.phase import PhaseFilter
 from scrubin.perception.sight import Eye, Sight
 from scrubin.perception.triplets import Activities
 from scrubin.perception.view import ViewJudge, is_blank, is_unchanged, thumbnail
+from scrubin.video.content import Image
 from scrubin.video.windows import Window
 
 _FAINTEST_TRIPLET = 0.005
@@ -28,29 +29,47 @@ class Seen(NamedTuple):
 
 
 class Observer:
+    """Knows no procedure: it tells a blank or frozen picture, and finds any other unfamiliar."""
+
+    def __init__(self, size: tuple[int, int] = (308, 210)) -> None:
+        self._size = size
+        self._latest: tuple[Floats, Seen] | None = None
+
+    def observe(self, window: Window) -> Seen:
+        crops = window.crops(self._size)
+        thumbnails = [thumbnail(crop) for crop in crops]
+        if any(map(is_blank, thumbnails)):
+            self._latest = None
+            return Seen(_only(window, "blank"), np.empty(0))
+        if self._latest and all(is_unchanged(small, self._latest[0]) for small in thumbnails):
+            # A frozen picture is no new evidence.
+            observation, summaries, _ = self._latest[1]
+            times = {"start": float(window.second), "end": window.second + 1.0}
+            return Seen(observation.model_copy(update=times), summaries, is_still=True)
+        self._latest = thumbnails[-1], self._look(window, crops)
+        return self._latest[1]
+
+    def _look(self, window: Window, crops: Image) -> Seen:
+        return Seen(_only(window, "unfamiliar"), np.empty(0))
+
+
+def _only(window: Window, view: View) -> Observation:
+    return Observation(start=window.second, end=window.second + 1, view=view)
+
+
+class PackObserver(Observer):
     def __init__(self, about: Description, calibration: Calibration, eye: Eye) -> None:
+        super().__init__(about.encoder.size)
         self._about, self._calibration, self._eye = about, calibration, eye
         self._view = ViewJudge(calibration.familiarity)
         self._smoother = Smoother()
         self._phases = PhaseFilter(calibration.workflow, calibration.phases)
         self._activities = Activities(about.procedure)
-        self._latest: tuple[Floats, Seen] | None = None
 
-    def observe(self, window: Window) -> Seen:
-        start, end = window.second, window.second + 1
-        thumbnails = [thumbnail(crop) for crop in window.crops]
-        if any(map(is_blank, thumbnails)):
-            self._latest = None
-            return Seen(Observation(start=start, end=end, view="blank"), np.empty(0))
-        if self._latest and all(is_unchanged(small, self._latest[0]) for small in thumbnails):
-            # A frozen picture is no new evidence.
-            observation, summaries, _ = self._latest[1]
-            return Seen(observation.model_copy(update={"start": float(start), "end": float(end)}), summaries, True)
-        sight = self._eye(window.crops)
-        view = self._view.judge(sight.summaries)
-        observation = self._inside(window, sight) if view == "inside" else Observation(start=start, end=end, view=view)
-        self._latest = thumbnails[-1], Seen(observation, sight.summaries)
-        return self._latest[1]
+    def _look(self, window: Window, crops: Image) -> Seen:
+        sight = self._eye(crops)
+        view = self._view.judge(sight.summaries, sight.instruments)
+        return Seen(self._inside(window, sight) if view == "inside" else _only(window, view), sight.summaries)
 
     def _inside(self, window: Window, sight: Sight) -> Observation:
         procedure, calibration = self._about.procedure, self._calibration

@@ -10,6 +10,7 @@ from scrubin.perception.workflow import Workflow
 
 _INDEPENDENT_SECONDS = 8.0  # Windows closer than this share most of their errors.
 _INSTRUMENT_SECONDS, _SCENE_SECONDS = 2.0, 8.0
+_DOUBT = 8  # A power that leaves only a confident sighting counting as an appearance.
 _TOLERATED = 1.0  # Nats below the likeliest phase.
 _SCENE_FLOOR = 0.15  # The scene head has seen few cases, so it may lean but never veto.
 
@@ -32,7 +33,8 @@ class PhaseFilter:
 
     def __init__(self, workflow: Workflow, evidence: PhaseEvidence) -> None:
         self._workflow, self._evidence = workflow, evidence
-        self._belief = workflow.start.reshape(len(evidence.usage), -1)
+        self._belief = workflow.start
+        self._appeared: Floats = np.zeros(evidence.usage.shape[1])
         self._instruments: Floats = np.zeros(len(evidence.usage))
         self._scene: Floats = np.zeros(len(evidence.usage))
         self._second: int | None = None
@@ -41,7 +43,8 @@ class PhaseFilter:
     def update(self, second: int, instruments: Floats, scene_logits: Floats) -> Floats:
         """The chance of each phase, given the chance of each instrument and the phase head's logits."""
         elapsed = math.inf if self._second is None else second - self._second
-        moved = self._belief.ravel() @ self._workflow.after(second - (self._second or 0))
+        moved = self._belief @ self._workflow.after(second - (self._second or 0), self._appeared)
+        self._appeared = np.maximum(self._appeared, instruments**_DOUBT)
         self._second, self._windows = second, self._windows + 1
 
         def freshness(seconds: float) -> float:
@@ -50,10 +53,10 @@ class PhaseFilter:
         lasting, recent, scene = self._evidence.weights
         fit = np.log1p(instruments * (self._evidence.usage - 1)).sum(axis=1)
         against = np.minimum(fit - fit.max() + _TOLERATED, 0)
-        belief = (
-            moved.reshape(self._belief.shape) * np.exp(lasting * freshness(_INDEPENDENT_SECONDS) * against)[:, None]
-        )
-        self._belief = belief / belief.sum()
+        weight = lasting * freshness(_INDEPENDENT_SECONDS)
+        self._belief = normalised(moved * (self._workflow.phases @ np.exp(weight * against)))
         self._instruments += freshness(_INSTRUMENT_SECONDS) * (against - self._instruments)
         self._scene += freshness(_SCENE_SECONDS) * (np.log(softmax(scene_logits) + _SCENE_FLOOR) - self._scene)
-        return normalised(self._belief.sum(axis=1) * np.exp(recent * self._instruments + scene * self._scene))
+        return normalised(
+            (self._belief @ self._workflow.phases) * np.exp(recent * self._instruments + scene * self._scene)
+        )

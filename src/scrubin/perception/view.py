@@ -5,13 +5,14 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from scrubin.arrays import Floats
+from scrubin.arrays import Floats, product, sigmoid
 from scrubin.events import View
 from scrubin.video.content import Image
 
 _FLAT = 4.0  # Standard deviation of grey levels; sensor noise is averaged away first.
 _STILL = 0.5  # Mean change of grey level. Compression flicker stays below this and a hand-held scope far above.
 _TRUST, _DISTRUST = 8.0, 3.0
+_RECOGNISED = 0.75  # What a plainly recognised instrument makes up for, such as a smeared lens.
 
 
 def thumbnail(crop: Image) -> Floats:
@@ -36,7 +37,7 @@ class Familiarity:
     """A typical distance, the one that other procedures tend to exceed, and the one that no held-out frame reached."""
 
     def distances(self, summaries: Floats) -> Floats:
-        return np.asarray(np.sqrt(np.square((summaries - self.mean) @ self.whitening).mean(axis=-1)))
+        return np.asarray(np.sqrt(np.square(product(summaries - self.mean, self.whitening)).mean(axis=-1)))
 
 
 class ViewJudge:
@@ -46,11 +47,12 @@ class ViewJudge:
         self._familiarity = familiarity
         self._doubt = 0.0
 
-    def judge(self, summaries: Floats) -> View:
+    def judge(self, summaries: Floats, instrument_logits: Floats) -> View:
         typical, unusual, impossible = self._familiarity.limits.tolist()
         distances = self._familiarity.distances(summaries)
         if distances.max() > impossible:
             return "outside"
         evidence = (float(distances.mean()) - unusual) / (unusual - typical)
+        evidence -= _RECOGNISED * float(sigmoid(instrument_logits).max()) ** 4
         self._doubt = min(max(self._doubt + evidence, -_TRUST), _DISTRUST)
         return "unfamiliar" if self._doubt > 0 else "inside"

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 from transformers.utils.logging import disable_progress_bar
 
+from scrubin.backbones.dialects import DIALECTS
 from scrubin.corpus.labels import Case
 from scrubin.corpus.pictures import CasePictures
 from scrubin.corpus.splits import case_folds
@@ -15,7 +16,7 @@ from scrubin.errors import ScrubinError
 from scrubin.evaluation.scores import Run, average_precisions, narration_scores, perception_scores
 from scrubin.pack import CALIBRATION, HEADS, MANIFEST, NARRATOR, Pack, Tensors
 from scrubin.pipeline import Pipeline
-from scrubin.prepare import prepared
+from scrubin.prepare import prepared_narrator, prepared_network
 from scrubin.progress import progress
 from scrubin.storage import cache_folder, fingerprint
 from scrubin.training.calibrate import HeldOut, calibrate
@@ -27,6 +28,8 @@ from scrubin.training.recipe import Recipe
 
 _REVISION = 1  # Raise it when old checkpoints would no longer give what today's code trains.
 _NARRATOR_RATE, _FINISHING_RATE, _FINISHING_SHARE = 2e-3, 5e-4, 0.25
+
+Files = dict[str, Tensors]
 
 
 class _Build:
@@ -65,8 +68,10 @@ class _Build:
             self.about.procedure, held_out, [case for case in self.cases if case.name not in without]
         ).stored()
 
-    def narrators(self) -> tuple[Tensors, Tensors]:
+    def narrators(self) -> tuple[Files, Files]:
         """One that has not seen the first fold, to be scored, and the same carried on over every case."""
+        if self.about.narrator.model.kind() in DIALECTS:
+            return {}, {}  # A pretrained video-language model narrates as it is.
         labels = [label for case in self.pictured for label in case.frames]
         summaries = np.concatenate([each.summaries for each in self.features], axis=1)
         training = NarratorTraining(self.about, labels, summaries, self.plan.seed)
@@ -88,25 +93,29 @@ class _Build:
         self.about = self.about.model_copy(
             update={"narrator": self.about.narrator.model_copy(update={"words": training.words})}
         )
-        return scored, final
+        return {NARRATOR: scored}, {NARRATOR: final}
 
-    def score(self, fold_heads: list[Tensors], narrator: Tensors) -> Report:
+    def score(self, fold_heads: list[Tensors], narrator: Files) -> Report:
         tuned: list[Run] = []
         reference: list[Run] = []
         for fold, heads in progress(zip(self.folds, fold_heads, strict=True), "Scoring the folds", len(self.folds)):
             narrates = fold is self.folds[0]
-            files = {HEADS: heads, CALIBRATION: self.calibration(fold)} | ({NARRATOR: narrator} if narrates else {})
+            files = {HEADS: heads, CALIBRATION: self.calibration(fold)} | (narrator if narrates else {})
             pack = Pack.write(self.work / "folds" / self.checkpoint(fold).stem, self.about, files)
             for runs, engine in (
                 (tuned, Engine(pack, narrate=narrates)),
-                (reference, Engine(pack, "reference", False)),
+                (reference, Engine(pack, reference=True, narrate=False)),
             ):
                 runs += [
                     Run(case, list(Pipeline(CasePictures(case), engine).events()))
                     for case in self.pictured
                     if case.name in fold
                 ]
-            for scratch in (*(prepared(pack, name) for name in files if name != CALIBRATION), pack.folder):
+            for scratch in (
+                prepared_network(pack),
+                *([prepared_narrator(pack)] if pack.has_narrator else ()),
+                pack.folder,
+            ):
                 shutil.rmtree(scratch)
         procedure = self.about.procedure
         return Report(
@@ -158,9 +167,7 @@ def train(
     report = build.score(fold_heads, scored_narrator)
     # Written beside the old pack and then moved, so that an interruption does not leave half a file.
     with tempfile.TemporaryDirectory(dir=out.parent, prefix=".partial-") as scratch:
-        draft = Pack.write(
-            Path(scratch), build.about, {HEADS: heads, CALIBRATION: build.calibration([]), NARRATOR: narrator}
-        )
+        draft = Pack.write(Path(scratch), build.about, {HEADS: heads, CALIBRATION: build.calibration([]), **narrator})
         write_card(draft.folder, build.about, report)
         for path in list(draft.folder.iterdir()):
             path.replace(out / path.name)

@@ -13,10 +13,10 @@ from scrubin.perception.instruments import InstrumentScaling, Smoother
 from scrubin.perception.phase import PhaseEvidence, PhaseFilter
 from scrubin.perception.sight import Sight
 from scrubin.perception.triplets import Activities, TripletEvidence
-from scrubin.perception.workflow import Workflow
 from scrubin.procedure import Procedure
 from scrubin.training.familiarity import fit_familiarity
 from scrubin.training.priors import instrument_usage, usual_activities
+from scrubin.training.workflow import learn_workflow
 
 _MOST_CASES = 12  # Plenty for three weights, and each costs a pass of the filter at every step of the search.
 _CLIP_FRAMES, _CLIP_STRIDE, _CLIP_WEIGHT = 8, 20, 0.3
@@ -68,7 +68,7 @@ class _PhaseReplay:
     """Runs the filter over a held-out case, with priors that did not come from it."""
 
     def __init__(self, held: HeldOut, others: list[Case], procedure: Procedure, scaling: InstrumentScaling) -> None:
-        self._workflow = Workflow.learn([case.timeline for case in others], list(procedure.phases))
+        self._workflow = learn_workflow(others, procedure)
         self._usage = instrument_usage(others, procedure)
         self._rows = list(zip(held.seconds, scaling.chances(held.smoothed()), held.sight.phases, strict=True))
         self._truth = np.array([one_hot(label.phase, list(procedure.phases)) for label in held.case.frames])
@@ -117,7 +117,7 @@ def calibrate(procedure: Procedure, held_out: list[HeldOut], cases: list[Case]) 
     replayed = list(zip(richest, others, [replay.phases(phase_weights) for replay in replays], strict=True))
     return Calibration(
         scaling,
-        Workflow.learn([case.timeline for case in cases], list(procedure.phases)),
+        learn_workflow(cases, procedure),
         PhaseEvidence(instrument_usage(cases, procedure), phase_weights),
         TripletEvidence(usual_activities(cases, procedure), _fit_triplet_weights(replayed, procedure)),
         fit_familiarity([each.summaries for each in held_out]),

@@ -55,7 +55,7 @@ def _card(about: Description, report: Report) -> str:
         for name, title in _TITLES.items()
         if name in report.tuned
     ]
-    columns = ["instrument_map", "phase_accuracy", "inside"]
+    columns = ["instrument_map", "phase_accuracy", "instrument_auc", "action_auc", "target_auc", "inside"]
     by_case = [
         [case, str(report.frames[case]), *(_cell(scores, name) for name in columns)]
         for case, scores in report.cases.items()
@@ -79,7 +79,8 @@ def _card(about: Description, report: Report) -> str:
         "## Scores",
         f"Cross-validated by case, through the pipeline that `watch` runs, with seed {report.seed}. The folds are "
         f"{'; '.join(', '.join(fold) for fold in report.folds)}. Heads, priors and calibration are fitted without the "
-        "scored fold, and a frame that is not judged `inside` counts as a miss. The weights here were then trained on "
+        "scored fold (though calibration uses the other folds' held-out scores, whose heads did see it), "
+        "and a frame that is not judged `inside` counts as a miss. The weights here were then trained on "
         "every case.",
         _table(["Pooled over cases", "Tuned path", "Reference path"], pooled),
         _table(

@@ -18,6 +18,7 @@ from scrubin.storage import appearing_whole, fingerprint
 from scrubin.training.augment import plain_view, random_view
 from scrubin.training.loop import fastest_dtype
 from scrubin.video.content import Area, ContentTracker
+from scrubin.video.frames import Sampler
 
 _REVISION = 1  # Raise it when the views or the files change.
 
@@ -52,7 +53,7 @@ def _encode(case: Case, about: Description, views: int, seed: int, folder: Path)
         )
     )
     content, rng = ContentTracker(), np.random.default_rng([seed, zlib.crc32(case.name.encode())])
-    frames = progress(CasePictures(case).frames(), f"Encoding case {case.name}", len(case.frames))
+    frames = progress(CasePictures(case).frames(Sampler()), f"Encoding case {case.name}", len(case.frames))
     for index, (frame, label) in enumerate(zip(frames, case.frames, strict=True)):
         picture = (frame.image, content.update(frame.image), [box.area for box in label.boxes], size)
         seen = [plain_view(*picture), *(random_view(*picture, rng) for _ in range(views - 1))]

@@ -11,12 +11,14 @@ from peft import LoraConfig, inject_adapter_in_model
 from peft.tuners.lora import Linear as LoraLinear
 from torch import Tensor, nn
 from torch.nn import functional
+from transformers import LlamaForCausalLM
 
 from scrubin.arrays import Floats
 from scrubin.corpus.labels import Label
-from scrubin.narration.ledger import Ledger
-from scrubin.narration.reference import load_llama
-from scrubin.narration.sequence import Kind, Layout, Span, load_tokenizer, tokens_used
+from scrubin.decoding.ledger import Ledger
+from scrubin.decoding.spans import Kind, Span
+from scrubin.decoding.text import load_tokenizer
+from scrubin.narration.sequence import Layout, tokens_used
 from scrubin.narration.terms import Terms, split_words
 from scrubin.pack import Description, Tensors
 from scrubin.training.loop import fastest_dtype, mixed_precision, optimise
@@ -33,7 +35,8 @@ class Trainee(nn.Module):
 
     def __init__(self, model: Path, layout: Layout, feature_width: int) -> None:
         super().__init__()
-        self.llama = load_llama(model, fastest_dtype())
+        self.llama = LlamaForCausalLM.from_pretrained(model, dtype=fastest_dtype())
+        self.llama.eval().requires_grad_(False)
         adapter = LoraConfig(r=_RANK, lora_alpha=2 * _RANK, target_modules=["q_proj", "k_proj", "v_proj", "o_proj"])
         inject_adapter_in_model(adapter, self.llama)
         self.adapter = [parameter for parameter in self.llama.parameters() if parameter.requires_grad]

@@ -7,7 +7,8 @@ from scrubin.corpus.labels import Case
 from scrubin.perception.triplets import Activities
 from scrubin.procedure import Procedure
 
-_UNSEEN_USE = 0.1
+_UNSEEN_USE, _UNSEEN_ACTIVITY = 0.1, 0.3
+_SAME_PHASE = 2
 
 
 def instrument_usage(cases: list[Case], procedure: Procedure) -> Floats:
@@ -27,18 +28,15 @@ def instrument_usage(cases: list[Case], procedure: Procedure) -> Floats:
 def usual_activities(cases: list[Case], procedure: Procedure) -> Floats:
     """The chance of each activity given its instrument and the phase.
 
-    It backs off, by one case's worth each time, to the instrument in any phase and then to all that it can do.
+    The first case that shows an activity is not counted: what a single case does says little about the next.
     """
-    phases, siblings = [*procedure.phases, None], Activities(procedure).siblings
+    phases = [*procedure.phases, None]
     column = {activity: index for index, activity in enumerate(procedure.activities)}
-    counts = np.zeros((len(cases), len(phases), len(column)))
+    shown = np.zeros((len(cases), len(phases), len(column)), bool)
     for index, case in enumerate(cases):
         for label in case.frames:
             for activity in column.keys() & set(label.activities or ()):
-                counts[index, phases.index(label.phase), column[activity]] += 1
-
-    def smoothed(by_case: Floats, fallback: Floats) -> Floats:
-        shares = (by_case / np.maximum(by_case @ siblings, 1)).sum(axis=0) + fallback
-        return np.asarray(shares / (shares @ siblings))
-
-    return smoothed(counts[:, :-1], smoothed(counts.sum(axis=1), 1 / siblings.sum(axis=0)))
+                shown[index, phases.index(label.phase), column[activity]] = True
+    in_phase, anywhere = (np.maximum(each.sum(axis=0) - 1, 0) for each in (shown[:, :-1], shown.any(axis=1)))
+    weights = _SAME_PHASE * in_phase + anywhere + _UNSEEN_ACTIVITY
+    return np.asarray(weights / (weights @ Activities(procedure).siblings))

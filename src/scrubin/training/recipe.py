@@ -88,6 +88,8 @@ class Recipe(Description):
     def description(self, cases: list[Case]) -> Description:
         """What the pack says of itself, with every triplet that the labels show made possible."""
         about = self.model_dump(include=set(Description.model_fields))
+        for part, settings in (("encoder", self.encoder), ("narrator", self.narrator)):
+            about[part]["model"] = settings.model.pinned()
         shown = {activity for case in cases for label in case.frames for activity in label.activities or ()}
         for instrument, action, target in sorted(shown, key=str):
             if action:

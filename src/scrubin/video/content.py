@@ -11,7 +11,7 @@ Image = NDArray[np.uint8]
 """Height x width x RGB."""
 
 _THUMBNAIL = (160, 90)
-_BORDER_LEVEL = 32  # Borders are not quite black: some recorders leave them dark red.
+BORDER_LEVEL = 32  # Borders are not quite black: some recorders leave them dark red.
 _LIT_SHARE = 0.2  # Above what a line of burned-in text covers.
 _SMALLEST_SIDE = 0.3
 
@@ -33,12 +33,12 @@ class Area:
     def height(self) -> float:
         return self.bottom - self.top
 
-    def crop(self, image: Image, size: tuple[int, int]) -> Image:
-        """This part of `image`, resized to `size` (width, height)."""
+    def crop(self, image: Image, size: tuple[int, int] | None = None) -> Image:
+        """This part of `image`, resized to `size` (width, height) if that is given."""
         height, width = image.shape[:2]
         rows = slice(int(self.top * height), int(np.ceil(self.bottom * height)))
         columns = slice(int(self.left * width), int(np.ceil(self.right * width)))
-        return resize(image[rows, columns], size)
+        return resize(image[rows, columns], size) if size else image[rows, columns]
 
     def place(self, inner: "Area") -> "Area":
         """`inner`, given relative to this area, in fractions of the whole picture."""
@@ -56,7 +56,7 @@ def resize(image: Image, size: tuple[int, int]) -> Image:
 
 def _lit(image: Image) -> NDArray[np.bool_]:
     small = cv2.resize(image, _THUMBNAIL, interpolation=cv2.INTER_LINEAR)
-    return np.asarray(small.max(axis=2) > _BORDER_LEVEL)
+    return np.asarray(small.max(axis=2) > BORDER_LEVEL)
 
 
 def _longest_run(shares: NDArray[np.float64]) -> tuple[float, float]:

@@ -1,76 +1,62 @@
-"""A video file as a source."""
+"""A video file, or the files into which a recorder split one case, as a source."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from pathlib import Path
 
 import av
 from av.container import InputContainer
-from av.video.reformatter import VideoReformatter
 
-from scrubin.errors import ScrubinError
-from scrubin.video.frames import Clock, Damage, Frame, slot, upright_rgb
+from scrubin.errors import ScrubinError, reading
+from scrubin.video.decoding import DAMAGED, Decoding, stated_length
+from scrubin.video.frames import Damage, Frame, Sampler, Source
 
-_TEXT_ART = {"tty", "bin", "xbin", "adf", "idf"}  # FFmpeg offers to draw text files as video.
 _TRUNCATED = 1.5  # Seconds that the header may overstate before the rest is reported as lost.
 
 
-def _open(path: Path) -> tuple[InputContainer, av.VideoStream]:
-    if path.stat().st_size == 0:
-        raise ScrubinError(f"{path}: the file is empty")
+def _open(path: Path) -> InputContainer:
+    with reading(path):
+        if path.stat().st_size == 0:
+            raise ValueError("the file is empty")
     try:
         # Only local files, so that a playlist in disguise cannot reach the network.
-        container = av.open(f"file:{path.resolve()}", options={"protocol_whitelist": "file"}, metadata_errors="replace")
+        return av.open(f"file:{path.resolve()}", options={"protocol_whitelist": "file"}, metadata_errors="replace")
     except av.FFmpegError as error:
         raise ScrubinError(f"{path}: not a video that can be read ({error.strerror})") from error
-    for stream in container.streams.video:
-        is_cover = stream.disposition & av.stream.Disposition.attached_pic
-        if not is_cover and stream.codec_context is not None and container.format.name not in _TEXT_ART:
-            return container, stream
-    container.close()
-    raise ScrubinError(f"{path}: the file holds no video")
 
 
-def _decoded(container: InputContainer, stream: av.VideoStream) -> Iterator[av.VideoFrame | Damage]:
+def _checked_length(path: Path) -> float | None:
+    with _open(path) as container, reading(path, av.FFmpegError):
+        if not any(isinstance(item, Frame) for item in Decoding(container, is_live=True).frames(Sampler())):
+            raise ValueError("no frame of this video can be decoded")
+        return stated_length(container)
+
+
+def recorded_frames(
+    container: InputContainer, start: float, sampler: Sampler
+) -> Generator[Frame | Damage, None, float]:
+    """All that decodes of a recording that begins at `start`. Returns the time at which it ends."""
+    decoding, stated_end = Decoding(container, start), start + (stated_length(container) or 0)
     try:
-        for packet in container.demux(stream):
-            try:
-                yield from packet.decode()
-            except av.FFmpegError:
-                yield Damage("the video is damaged")
+        yield from decoding.frames(sampler)
     except av.FFmpegError:
-        yield Damage("the video is damaged")
-        yield from stream.decode(None)
+        yield Damage(DAMAGED)
+    if stated_end - decoding.end <= _TRUNCATED:
+        return decoding.end
+    yield Damage("the file ends before its stated length", until=stated_end)
+    return stated_end
 
 
-class VideoFile:
-    def __init__(self, path: Path) -> None:
-        self.name = path.stem
-        self._path = path
-        self.duration: float | None = None
-        container, stream = _open(path)
-        with container:
-            # Only the video's own length counts: the container's includes any longer sound track.
-            if stream.duration and stream.time_base:
-                self.duration = float(stream.duration * stream.time_base)
-            elif container.duration and len(container.streams) == 1:
-                self.duration = (container.duration - max(container.start_time or 0, 0)) / av.time_base
-            if not any(isinstance(item, av.VideoFrame) for item in _decoded(container, stream)):
-                raise ScrubinError(f"{path}: no frame of this video can be decoded")
+class VideoFiles(Source):
+    """Each file carries on where the one before it ends."""
 
-    def frames(self) -> Iterator[Frame | Damage]:
-        container, stream = _open(self._path)
-        frame_seconds = 1 / float(stream.guessed_rate or stream.average_rate or 25)
-        clock, scaler, taken, time = Clock(frame_seconds), VideoReformatter(), -1, 0.0
-        with container:
-            for item in _decoded(container, stream):
-                if isinstance(item, Damage):
-                    yield item
-                    continue
-                time = clock.time(None if item.pts is None else item.time)
-                if slot(time) > taken:
-                    taken = slot(time)
-                    yield Frame(time, upright_rgb(item, scaler))
-        if self.duration is not None and self.duration - time - frame_seconds > _TRUNCATED:
-            yield Damage("the file ends before its stated length")
-        else:
-            self.duration = time + frame_seconds
+    def __init__(self, paths: list[Path]) -> None:
+        lengths = [_checked_length(path) for path in paths]
+        super().__init__(paths[0].stem, sum(filter(None, lengths)) if all(lengths) else None)
+        self._paths = paths
+
+    def frames(self, sampler: Sampler) -> Iterator[Frame | Damage]:
+        end = 0.0
+        for path in self._paths:
+            with _open(path) as container:
+                end = yield from recorded_frames(container, end, sampler)
+        self.duration = end

@@ -10,16 +10,17 @@ from av.video.reformatter import VideoReformatter
 
 from scrubin.errors import ScrubinError, reading
 from scrubin.video.content import Image
-from scrubin.video.frames import Damage, Frame, slot, upright_rgb
+from scrubin.video.decoding import upright_rgb
+from scrubin.video.frames import Damage, Frame, Sampler, Source
 
 IMAGE_SUFFIXES = {".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp"}
 
 
-def read_image(path: Path) -> Image:
+def read_image(path: Path, widest: int) -> Image:
     with reading(path, av.FFmpegError), path.open("rb") as file, av.open(file, "r") as container:
         for stream in container.streams.video:
             for frame in container.decode(stream):
-                return upright_rgb(frame, VideoReformatter())
+                return upright_rgb(frame, VideoReformatter(), widest)
         raise ValueError("not an image")
 
 
@@ -46,7 +47,7 @@ def numbered_images(folder: Path) -> dict[int, Path]:
     return dict(sorted(images.items()))
 
 
-class ImageFolder:
+class ImageFolder(Source):
     def __init__(self, folder: Path, fps: float | None) -> None:
         images = numbered_images(folder)
         if not images:
@@ -55,20 +56,17 @@ class ImageFolder:
             raise ScrubinError(f"{folder}: a folder needs --source-fps; a file's number divided by it is its time")
         if not (math.isfinite(fps) and fps > 0):
             raise ScrubinError(f"--source-fps must be above 0, not {fps:g}")
-        self.name = folder.resolve().name
-        self.duration: float | None = max(images) / fps + min(1 / fps, 1)
+        super().__init__(folder.resolve().name, max(images) / fps + min(1 / fps, 1))
         self._images = [(number / fps, path) for number, path in images.items()]
-        if not any(isinstance(item, Frame) for item in self.frames()):
+        if not any(isinstance(item, Frame) for item in self.frames(Sampler())):
             raise ScrubinError(f"{folder}: none of its images can be read")
 
-    def frames(self) -> Iterator[Frame | Damage]:
-        taken = -1
+    def frames(self, sampler: Sampler) -> Iterator[Frame | Damage]:
         for time, path in self._images:
-            if slot(time) > taken:
+            if sampler.wants(time):
                 try:
-                    image = read_image(path)
+                    image = read_image(path, sampler.widest)
                 except ScrubinError:
                     yield Damage(f"image {number_in(path)} cannot be read")
                 else:
-                    taken = slot(time)
-                    yield Frame(time, image)
+                    yield sampler.take(time, image)

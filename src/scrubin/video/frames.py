@@ -1,16 +1,15 @@
-"""What every source yields, and the clock that picks frames from it."""
+"""What every source yields, and how its frames are timed and picked."""
 
-from collections.abc import Iterator
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Protocol
-
-import av
-import numpy as np
+from functools import partial
+from threading import Event
 
 from scrubin.video.content import Image
 
 FRAMES_PER_WINDOW = 2
-_WIDEST = 960  # The encoder sees far less; larger pictures only cost time and memory.
 
 
 @dataclass(frozen=True)
@@ -24,46 +23,66 @@ class Damage:
     """Something could not be read here. It explains any stretch that is left without frames."""
 
     reason: str
-
-
-class Source(Protocol):
-    name: str
-    duration: float | None
-    """In seconds. A file's is the header's claim until `frames` is exhausted."""
-
-    def frames(self) -> Iterator[Frame | Damage]:
-        """At most one frame for each slot, in order."""
-        ...
+    until: float = 0.0
+    """No frame will come before this time."""
 
 
 def slot(time: float) -> int:
-    """Which half second `time` falls in. The first frame of each is used."""
+    """Which half second `time` falls in."""
     return int(time * FRAMES_PER_WINDOW + 1e-6)
 
 
-def upright_rgb(frame: av.VideoFrame, scaler: av.video.reformatter.VideoReformatter) -> Image:
-    shrink = min(1.0, _WIDEST / max(frame.width, frame.height))
-    width, height = max(1, round(frame.width * shrink)), max(1, round(frame.height * shrink))
-    pixels = scaler.reformat(frame, width, height, "rgb24", interpolation="AREA", threads=1).to_ndarray()
-    return np.ascontiguousarray(np.rot90(pixels, round(frame.rotation / 90)), np.uint8)
+class Sampler:
+    """Takes the first frame of each half second, or with `every` all of them, for a copy of the video."""
+
+    def __init__(self, every: bool = False) -> None:
+        self.every = every
+        self.widest = 1920 if every else 960  # The models see far less; more only costs time and memory.
+        self._taken = -math.inf
+
+    def wants(self, time: float) -> bool:
+        return time > self._taken if self.every else self._taken < 0 or slot(time) > slot(self._taken)
+
+    def take(self, time: float, image: Image) -> Frame:
+        self._taken = time
+        return Frame(time, image)
+
+
+class Source(ABC):
+    def __init__(self, name: str, duration: float | None = None, is_live: bool = False) -> None:
+        self.name = name
+        self.duration = duration
+        """In seconds. A file's is the header's claim until its frames have been read."""
+        self.is_live = is_live
+        """Whether frames keep coming while nobody takes them."""
+        self.stopping = Event()
+        """Set from another thread to end a read that is waiting."""
+
+    @abstractmethod
+    def frames(self, sampler: Sampler) -> Iterator[Frame | Damage]:
+        """The frames that `sampler` wants, in order."""
+
+    def copy(self) -> Callable[[], Frame | None]:
+        """A way to get every frame, one at a time. It gives `None` while there is no next one."""
+        return partial(next, (item for item in self.frames(Sampler(every=True)) if isinstance(item, Frame)), None)
 
 
 class Clock:
-    """Turns a stream's timestamps into seconds from its first frame, as a player shows them."""
+    """Turns a stream's timestamps into the seconds that a player shows, with its first frame at `start`."""
 
     _RESTART = 1.0  # A longer step back is a wrapped or restarted counter, not jitter.
 
-    def __init__(self, frame_seconds: float) -> None:
-        self._frame_seconds = frame_seconds
-        self._origin: float | None = None
+    def __init__(self, frame_seconds: float, start: float = 0.0) -> None:
+        self.origin: float | None = None
+        self._frame_seconds, self._start = frame_seconds, start
         self._now: float | None = None
 
     def time(self, stamp: float | None) -> float:
-        expected = 0.0 if self._now is None else self._now + self._frame_seconds
+        expected = self._start if self._now is None else self._now + self._frame_seconds
         if stamp is None:
             self._now = expected
-            return expected
-        if self._origin is None or stamp - self._origin < expected - self._frame_seconds - self._RESTART:
-            self._origin = stamp - expected
-        self._now = max(stamp - self._origin, self._now or 0.0)
+        elif self.origin is None or stamp - self.origin < expected - self._frame_seconds - self._RESTART:
+            self.origin, self._now = stamp - expected, expected
+        else:
+            self._now = max(stamp - self.origin, self._now or 0.0)
         return self._now

@@ -1,6 +1,5 @@
 """Groups a source's frames into causal windows of one second."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from time import perf_counter
@@ -9,47 +8,56 @@ import numpy as np
 
 from scrubin.events import Gap
 from scrubin.video.content import Area, ContentTracker, Image
-from scrubin.video.frames import FRAMES_PER_WINDOW, Damage, Source, slot
+from scrubin.video.frames import FRAMES_PER_WINDOW, Damage, Sampler, Source, slot
 
-_NO_FRAMES = "the source has no frames here"
+NO_FRAMES = "the source has no frames here"
 
 
 @dataclass(frozen=True)
 class Window:
     second: int
-    crops: Image
-    """One or two frames, cropped to the content area: frames x height x width x RGB."""
+    images: list[Image]
+    """One or two whole frames."""
     area: Area
+    """The part that the scope fills."""
     closed_at: float
     """When the window was known to be complete, by `perf_counter`."""
 
+    def crops(self, size: tuple[int, int]) -> Image:
+        """Frames x height x width x RGB."""
+        return np.stack([self.area.crop(image, size) for image in self.images])
 
-def windows(source: Source, size: tuple[int, int]) -> Iterator[Window | Gap]:
+
+def windows(source: Source) -> Iterator[Window | Gap]:
     """Each window as soon as it is complete, and a gap for each stretch of seconds without a frame."""
     content, area = ContentTracker(), Area()
-    crops: list[Image] = []
-    second, reason = -1, _NO_FRAMES
+    images: list[Image] = []
+    second, reported, reason = 0, 0, NO_FRAMES
 
-    def close() -> Iterator[Window]:
-        if crops:
-            window = Window(second, np.stack(crops), area, perf_counter())
-            crops.clear()
-            yield window
+    def report(until: int) -> Iterator[Window | Gap]:
+        nonlocal reported
+        if images:
+            reported = second + 1
+            yield Window(second, images.copy(), area, perf_counter())
+            images.clear()
+        if until > reported:
+            yield Gap(start=reported, end=until, reason=reason)
+            reported = until
 
-    for item in source.frames():
+    for item in source.frames(Sampler()):
         if isinstance(item, Damage):
             reason = item.reason
+            if item.until:
+                yield from report(round(item.until))
             continue
         now, place = divmod(slot(item.time), FRAMES_PER_WINDOW)
+        if now < reported:
+            continue
         if now > second:
-            yield from close()
-            if now > second + 1:
-                yield Gap(start=second + 1, end=now, reason=reason)
-            second, reason = now, _NO_FRAMES
+            yield from report(now)
+            second, reason = now, NO_FRAMES
         area = content.update(item.image)
-        crops.append(area.crop(item.image, size))
+        images.append(item.image)
         if place == FRAMES_PER_WINDOW - 1:
-            yield from close()
-    yield from close()
-    if source.duration is not None and reason != _NO_FRAMES and math.floor(source.duration) > second + 1:
-        yield Gap(start=second + 1, end=round(source.duration, 3), reason=reason)
+            yield from report(now)
+    yield from report(0 if reason == NO_FRAMES else int(source.duration or 0))

@@ -4,7 +4,8 @@ Activations are quantised in blocks too. One scale for a whole tensor, the usual
 the few very large channels that these models have.
 """
 
-from collections.abc import Callable
+import json
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -13,21 +14,26 @@ import onnx
 from onnx import TensorProto, helper, numpy_helper
 
 from scrubin.arrays import Floats
-from scrubin.narration.cache import CAPACITY, Shape
+from scrubin.decoding.cache import EMBEDDINGS, OUTPUT, Shape, Weights
+from scrubin.decoding.tuned import CAPACITY, GRAPH, SHAPE, TABLE
 
 _CONTRIB = "com.microsoft"
 _BLOCK = 64
 
 
 class _Graph:
-    def __init__(self, shape: Shape, weight: Callable[[str], Floats]) -> None:
-        self.shape, self.weight = shape, weight
+    def __init__(self, shape: Shape, weight: Weights) -> None:
+        self.shape = shape
+        self._weight = weight
         self.model = helper.make_model(
             helper.make_graph([], "decoder", [], []),
             opset_imports=[helper.make_opsetid("", 21), helper.make_opsetid(_CONTRIB, 1)],
             ir_version=10,
         )
-        self.rotation = [self.constant(table) for table in shape.rotation(np.arange(CAPACITY, dtype=float))]
+        self.rotation = [self.constant(table) for table in shape.rotation(np.arange(CAPACITY))]
+
+    def weight(self, name: str) -> Floats:
+        return np.asarray(self._weight(name))
 
     def constant(self, array: Any) -> str:
         name = f"constant{len(self.model.graph.initializer)}"
@@ -42,7 +48,9 @@ class _Graph:
 
     def linear(self, value: str, *names: str) -> str:
         """One product for several weights that read the same value."""
-        matrix = np.concatenate([self.weight(f"{name}.weight") for name in names])
+        return self.product(value, np.concatenate([self.weight(f"{name}.weight") for name in names]))
+
+    def product(self, value: str, matrix: Floats) -> str:
         rows, columns = matrix.shape
         blocks = np.pad(matrix, ((0, 0), (0, -columns % _BLOCK))).reshape(rows, -1, _BLOCK)
         scales = np.maximum(np.abs(blocks).max(axis=2), 1e-12) / 127
@@ -75,12 +83,11 @@ class _Graph:
         return self.linear(self.node("Mul", [gate, up])[0], f"{name}.down_proj")
 
 
-def write_decoder(path: Path, shape: Shape, weight: Callable[[str], Floats]) -> None:
+def write_decoder(folder: Path, shape: Shape, weight: Weights) -> None:
     graph, hidden = _Graph(shape, weight), "embeddings"
     declare, inputs, outputs = helper.make_tensor_value_info, graph.model.graph.input, graph.model.graph.output
     inputs.append(declare("embeddings", TensorProto.FLOAT, [1, "tokens", shape.width]))
     inputs.extend(declare(name, TensorProto.INT32, [1]) for name in ("last_position", "length"))
-    outputs.append(declare("hidden", TensorProto.FLOAT, [1, "tokens", shape.width]))
     cached: list[int | str] = [1, shape.key_heads, "capacity", shape.head_width]
     for layer in range(shape.layers):
         name = f"model.layers.{layer}"
@@ -91,5 +98,10 @@ def write_decoder(path: Path, shape: Shape, weight: Callable[[str], Floats]) -> 
         for part in ("keys", "values"):
             inputs.append(declare(f"{part}{layer}", TensorProto.FLOAT, cached))
             outputs.append(declare(f"new_{part}{layer}", TensorProto.FLOAT, cached))
-    graph.node("Identity", [graph.norm(hidden, "model.norm")], ["hidden"])
-    onnx.save(graph.model, path, save_as_external_data=True, location=f"{path.name}.data")
+    [last] = graph.node("Gather", [hidden, graph.constant(np.array([-1]))], axis=1)
+    output = graph.weight(OUTPUT)
+    graph.node("Identity", [graph.product(graph.norm(last, "model.norm"), output)], ["logits"])
+    outputs.insert(0, declare("logits", TensorProto.FLOAT, [1, 1, len(output)]))
+    onnx.save(graph.model, folder / GRAPH, save_as_external_data=True, location=f"{GRAPH}.data")
+    np.save(folder / TABLE, graph.weight(EMBEDDINGS).astype(np.float16))
+    (folder / SHAPE).write_text(json.dumps(asdict(shape)))

@@ -1,0 +1,45 @@
+"""Takes a transformers model apart into our tower and decoder."""
+
+from pathlib import Path
+from typing import Any
+
+import torch
+from tokenizers import Tokenizer
+from transformers import AutoModelForImageTextToText
+
+from scrubin.backbones.backbone import CAPACITY, Backbone
+from scrubin.backbones.dialects import DIALECTS
+from scrubin.backbones.towers import QwenTower, SmolTower
+from scrubin.decoding.cache import OUTPUT, Shape, Weights
+from scrubin.decoding.pytorch import TorchDecoder
+from scrubin.decoding.transformer import Transformer
+from scrubin.devices import Placement
+from scrubin.errors import reading
+
+
+def load_model(folder: Path, dtype: torch.dtype) -> Any:
+    with reading(folder, RuntimeError):
+        loaded: Any = AutoModelForImageTextToText.from_pretrained(folder, dtype=dtype, output_loading_info=True)
+        model, report = loaded
+        if missing := sorted(report["missing_keys"]):
+            raise ValueError(f"the model's files lack {missing[0]}")
+    return model
+
+
+def take_apart(model: Any) -> tuple[SmolTower | QwenTower, Shape, Weights]:
+    """The text model gives up each weight as it is asked for, so that a 7B model is never held twice."""
+    model.eval().requires_grad_(False)
+    text = model.get_decoder()
+    stored = {f"model.{name}": tensor for name, tensor in text.state_dict().items()} | {
+        OUTPUT: model.lm_head.weight.data
+    }
+    for parameter in (*text.parameters(), model.lm_head.weight):
+        parameter.data = torch.empty(0)
+    tower = SmolTower(model.model) if model.config.model_type == "smolvlm" else QwenTower(model.model)
+    return tower.eval(), Shape.of(text.config.to_dict()), lambda name: stored.pop(name, None)
+
+
+def torch_backbone(model: Any, tokenizer: Tokenizer, placement: Placement, streams: int = 1) -> Backbone:
+    tower, shape, weights = take_apart(model)
+    decoder = TorchDecoder(Transformer(shape, weights, *placement), CAPACITY, streams)
+    return Backbone(DIALECTS[model.config.model_type], tokenizer, tower.to(placement.device).encode, decoder)

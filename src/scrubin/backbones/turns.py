@@ -1,0 +1,59 @@
+"""Lays out a pretrained model's conversation as spans."""
+
+import re
+
+from scrubin.backbones.backbone import Backbone, Picture
+from scrubin.decoding.spans import Kind, Span, Tokens
+from scrubin.decoding.text import encode, encode_context
+
+_MARK = re.compile(r"(<[|\w-]+>)")
+
+
+class Turns:
+    def __init__(self, backbone: Backbone, question: str) -> None:
+        self._tokenizer, self._dialect = backbone.tokenizer, backbone.dialect
+        self._question = encode_context(backbone.tokenizer, question)
+        self._is_first, self._is_open = True, False
+
+    def _spelt(self, kind: Kind, text: str, opens_window: bool = False) -> Span:
+        """Only a dialect's own text comes here, so only it can spell a special token."""
+        tokens: list[int] = []
+        for piece in filter(None, _MARK.split(text)):
+            mark = self._tokenizer.token_to_id(piece) if _MARK.fullmatch(piece) else None
+            tokens += encode(self._tokenizer, piece) if mark is None else [mark]
+        return Span(kind, tuple(tokens), opens_window)
+
+    def opening(self) -> Span:
+        return self._spelt(Kind.CONTEXT, self._dialect.opening)
+
+    def show(self, pictures: list[Picture], start: float, end: float) -> list[Span]:
+        dialect = self._dialect
+        stamp = dialect.stamp.format(start=start, end=end, middle=start + 0.25)
+        if self._is_open:
+            spans = [self._spelt(Kind.VISION, stamp, opens_window=True)]
+        else:
+            # The first turn's head is context where its question is, so that the question keeps its turn.
+            spans = [self._spelt(self._asking, dialect.user + stamp, opens_window=True)]
+        has_grid = self._is_first or not dialect.grid_only_first
+        for rows, grid in pictures:
+            before, after = (self._spelt(Kind.VISION, text) for text in (dialect.before_picture, dialect.after_picture))
+            spans += [before, Span(Kind.VISION, rows, grid=grid if has_grid else None), after]
+        self._is_open = True
+        return spans
+
+    def ask(self) -> list[Span]:
+        asks = self._is_first or not self._dialect.is_continuous
+        return [Span(self._asking, self._question if asks else ()), self._spelt(self._asking, self._dialect.reply)]
+
+    def answer(self, tokens: Tokens) -> Span:
+        span = Span(self._asking, tokens + self._spelt(Kind.WORDS, self._dialect.stop).inputs)
+        self._is_first = self._is_open = False
+        return span
+
+    @property
+    def stop_token(self) -> int:
+        return int(self._spelt(Kind.WORDS, self._dialect.stop).inputs[0])
+
+    @property
+    def _asking(self) -> Kind:
+        return Kind.CONTEXT if self._is_first and self._dialect.is_continuous else Kind.WORDS

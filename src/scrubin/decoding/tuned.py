@@ -1,0 +1,72 @@
+"""The decoder on ONNX Runtime, which reads and writes the cache in place."""
+
+import json
+import math
+import mmap
+from pathlib import Path
+
+import numpy as np
+from onnxruntime import InferenceSession, OrtValue
+
+from scrubin.arrays import Floats, Indices
+from scrubin.decoding.cache import Shape, close_up
+from scrubin.decoding.ledger import Move
+from scrubin.decoding.spans import Chunk, Tokens
+from scrubin.runtime import open_session
+
+GRAPH, TABLE, SHAPE = "decoder.onnx", "embeddings.npy", "shape.json"
+CAPACITY = 8192
+"""Far above what a ledger keeps. Pages that are never written take no memory."""
+
+
+class TunedDecoder:
+    capacity = CAPACITY
+
+    def __init__(self, prepared: Path) -> None:
+        self.shape = Shape(**json.loads((prepared / SHAPE).read_bytes()))
+        self._table = np.load(prepared / TABLE, mmap_mode="r")
+        self._session = open_session(prepared / GRAPH)
+
+    def embed(self, tokens: Tokens) -> Floats:
+        return np.asarray(self._table[list(tokens)], np.float32)
+
+    def new_cache(self) -> "TunedCache":
+        return TunedCache(self, self._session)
+
+
+class TunedCache:
+    def __init__(self, decoder: TunedDecoder, session: InferenceSession) -> None:
+        self.length = 0
+        self._decoder, self._session, shape = decoder, session, decoder.shape
+        # Anonymous memory, not NumPy's own: that asks for huge pages, and a token would then touch 2 MB of each head.
+        dimensions = (2, shape.layers, 1, shape.key_heads, CAPACITY, shape.head_width)
+        memory = mmap.mmap(-1, 4 * math.prod(dimensions))
+        self._keys, self._values = np.frombuffer(memory, np.float32).reshape(dimensions)
+        self._logits = np.empty((1, 1, session.get_outputs()[0].shape[-1]), np.float32)
+        self._binding = session.io_binding()
+        self._binding.bind_ortvalue_output("logits", OrtValue.ortvalue_from_numpy(self._logits))
+        for part, layers in (("keys", self._keys), ("values", self._values)):
+            for layer, array in enumerate(layers):
+                shared = OrtValue.ortvalue_from_numpy(array)
+                self._binding.bind_ortvalue_input(f"{part}{layer}", shared)
+                self._binding.bind_ortvalue_output(f"new_{part}{layer}", shared)
+
+    def forward(self, chunks: list[Chunk], positions: Indices) -> Floats:
+        """The graph numbers its tokens itself, so it serves models whose tokens all stand in a line."""
+        rows = np.concatenate([self._decoder.embed(chunk) if isinstance(chunk, tuple) else chunk for chunk in chunks])
+        self.length += len(rows)
+        inputs = {
+            "embeddings": np.ascontiguousarray(rows[None], np.float32),
+            "length": np.array([self.length], np.int32),
+            "last_position": np.array([self.length - 1], np.int32),
+        }
+        for name, array in inputs.items():
+            self._binding.bind_cpu_input(name, array)
+        self._session.run_with_iobinding(self._binding)
+        return self._logits.flatten()
+
+    def move(self, move: Move) -> None:
+        cos, sin = self._decoder.shape.rotation(np.array(move.shifts))
+        for keys, values in zip(self._keys, self._values, strict=True):
+            close_up(keys, values, move.kept, cos, sin)
+        self.length = len(move.kept)

@@ -1,0 +1,29 @@
+"""Where PyTorch runs, and in what precision."""
+
+import re
+from typing import NamedTuple, Self
+
+import torch
+
+from scrubin.errors import ScrubinError
+
+
+class Placement(NamedTuple):
+    device: torch.device
+    dtype: torch.dtype
+
+    @classmethod
+    def choose(cls, device: str, is_reference: bool) -> Self:
+        """`device` is `auto`, `cpu`, `cuda`, `cuda:N` or `mps`."""
+        if not (match := re.fullmatch(r"auto|cpu|mps|cuda(?::([0-9]+))?", device)):
+            raise ScrubinError(f"unknown device {device!r}; choose auto, cpu, cuda, cuda:N or mps")
+        present = {"cuda": torch.cuda.device_count() > int(match[1] or 0), "mps": torch.mps.is_available(), "cpu": True}
+        if device == "auto":
+            device = next(kind for kind, is_there in present.items() if is_there)
+        if not present[device.partition(":")[0]]:
+            raise ScrubinError(f"PyTorch finds no {device} device on this machine")
+        chosen = torch.device(device)
+        if chosen.type == "cuda":
+            torch.cuda.set_device(chosen.index or 0)  # Graphs are captured on the current device.
+        has_bfloat16 = chosen.type == "mps" or (chosen.type == "cuda" and torch.cuda.is_bf16_supported(False))
+        return cls(chosen, torch.bfloat16 if has_bfloat16 and not is_reference else torch.float32)

@@ -1,0 +1,133 @@
+"""Narration by a pretrained video-language model, in its own chat format and its own words."""
+
+from collections import deque
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import numpy as np
+
+from scrubin.backbones.backbone import TEXT_TOKENS, VISION_WINDOWS, Backbone
+from scrubin.backbones.turns import Turns
+from scrubin.decoding.ledger import Ledger
+from scrubin.decoding.spans import Tokens
+from scrubin.decoding.stream import Stream
+from scrubin.events import Observation, State, Words
+from scrubin.narration.briefing import Brief, Briefing
+from scrubin.narration.filters import is_supported
+from scrubin.narration.terms import Terms
+from scrubin.pack import Description
+from scrubin.video.content import Image, resize
+from scrubin.video.frames import FRAMES_PER_WINDOW
+from scrubin.video.windows import Window
+
+_SENTENCE_SECONDS = 6
+_REPEAT_SECONDS = 30
+_REPETITION_PENALTY = 1.05
+_MOST_REFUSALS = 6
+_SENTENCE_ENDS = (".", "!", "?")
+_STILL_TALKING = "..."  # How LiveCC and StreamingVLM end each second's words.
+
+
+def _question(title: str | None, is_continuous: bool) -> str:
+    if is_continuous:
+        return title or "Give a running commentary on this operation."
+    return f"{title or 'This is surgical video'}. Say in one short sentence what is happening now."
+
+
+class PretrainedNarrator:
+    """With a pack, states come straight from the evidence, and the pack's terms may be said only when supported."""
+
+    def __init__(self, backbone: Backbone, about: Description | None, title: str | None) -> None:
+        self._backbone, self._dialect = backbone, backbone.dialect
+        self._turns = Turns(
+            backbone, _question(title or (about.procedure.title if about else None), self._dialect.is_continuous)
+        )
+        self._briefing = Briefing(about.procedure, about.thresholds) if about else None
+        self._terms = Terms(about.procedure) if about else None
+        self.stream = Stream(backbone.decoder, Ledger(VISION_WINDOWS, TEXT_TOKENS))
+        self.stream.append(self._turns.opening())
+        self._banned = [
+            token for token in backbone.tokenizer.get_added_tokens_decoder() if token != self._turns.stop_token
+        ]
+        self._vocabulary = backbone.tokenizer.get_vocab_size()
+        self._gathering: list[Window] | None = []
+        self._next_turn = 0.0
+        self._recent_tokens: deque[int] = deque(maxlen=TEXT_TOKENS)
+        self._recent: deque[Words] = deque(maxlen=_REPEAT_SECONDS)
+
+    def narrate(
+        self, window: Window, observation: Observation, summaries: object, is_still: bool
+    ) -> Iterator[State | Words]:
+        start, end = observation.start, observation.end
+        if observation.view != ("inside" if self._briefing else "unfamiliar"):
+            return
+        brief = self._briefing.brief(observation, is_still) if self._briefing else None
+        if self._briefing and brief and brief.stages_allowed:
+            yield self._briefing.enter(brief.stage, observation)
+        if (is_still and self._gathering is None) or not self._show(window):
+            return
+        if not self._dialect.is_continuous and start < self._next_turn:
+            self.stream.logits()  # So that this window's work is not left for the next turn.
+            return
+        self._next_turn = start + _SENTENCE_SECONDS
+        self.stream.append(*self._turns.ask())
+        tokens = self._reply(partial(self._is_allowed, brief, start))
+        self.stream.commit(self._turns.answer(tokens))
+        text = " ".join(self._backbone.tokenizer.decode(tokens).split()).removesuffix(_STILL_TALKING).strip()
+        if text and (self._dialect.is_continuous or self._is_new_sentence(text, start)):
+            self._recent.append(Words(start=start, end=end, text=text, grounded=brief is not None))
+            yield self._recent[-1]
+
+    def _is_allowed(self, brief: Brief | None, now: float, text: str) -> bool:
+        if not (brief and self._terms):
+            return True
+        if self._dialect.is_continuous and self._recent and self._recent[-1].end == now:
+            text = f"{self._recent[-1].text.split()[-1]} {text}"  # A term may straddle two seconds' words.
+        return is_supported(self._terms.claims(text), brief)
+
+    def _is_new_sentence(self, text: str, now: float) -> bool:
+        is_repeat = any(said.text == text and now - said.start <= _REPEAT_SECONDS for said in self._recent)
+        return text.endswith(_SENTENCE_ENDS) and not is_repeat
+
+    def _show(self, window: Window) -> bool:
+        """Adds the window's frames, unless the first turn is still waiting for more."""
+        shown = [window]
+        if self._gathering is not None:
+            self._gathering.append(window)
+            if len(self._gathering) < self._dialect.first_windows:
+                return False
+            shown, self._gathering = self._gathering, None
+        height, width = window.area.crop(window.images[-1]).shape[:2]
+        frames: list[Image] = []
+        for each in shown:
+            images = each.images if len(shown) == 1 else (each.images * FRAMES_PER_WINDOW)[:FRAMES_PER_WINDOW]
+            frames += [resize(window.area.crop(image), (width, height)) for image in images]
+        self.stream.append(*self._turns.show(self._backbone.tower(frames), shown[0].second, window.second + 1))
+        return True
+
+    def _reply(self, is_allowed: Callable[[str], bool]) -> Tokens:
+        decode, draft = self._backbone.tokenizer.decode, Tokens()
+        refused: list[Tokens] = []
+        while len(draft) < self._dialect.longest_reply:
+            token = self._likeliest(draft, [each[-1] for each in refused if each[:-1] == draft])
+            if token == self._turns.stop_token:
+                break
+            draft += (token,)
+            if not is_allowed(decode(draft)):
+                # Back to where the word began: refusing only its last piece would leave half a word.
+                start = max((at for at in range(len(draft)) if decode(draft[at:])[:1].isspace()), default=0)
+                refused.append(draft[: start + 1])
+                draft = draft[:start]
+                if len(refused) > _MOST_REFUSALS:
+                    break
+            elif not self._dialect.is_continuous and decode(draft).endswith(_SENTENCE_ENDS):
+                break
+        self._recent_tokens += draft
+        return draft
+
+    def _likeliest(self, draft: Tokens, refused: list[int]) -> int:
+        logits = self.stream.logits(draft)[: self._vocabulary].copy()
+        said = [*self._recent_tokens, *draft]
+        logits[said] *= np.where(logits[said] > 0, 1 / _REPETITION_PENALTY, _REPETITION_PENALTY)
+        logits[self._banned + refused] = -np.inf
+        return int(logits.argmax())

@@ -1,0 +1,35 @@
+"""Exports a vision transformer to ONNX, with its matrix products in int8."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import torch
+from onnxruntime.quantization import QuantType, quantize_dynamic
+from torch import nn
+
+
+def write_int8(
+    path: Path, model: nn.Module, size: tuple[int, int], outputs: Sequence[str], exact: Sequence[int]
+) -> None:
+    """The graph takes one RGB picture of `size`, as `crops`.
+
+    An MLP's second product meets the largest outliers; it stays in float32 in the blocks that `exact` lists.
+    """
+    example = torch.zeros(1, size[1], size[0], 3, dtype=torch.uint8)
+    program = torch.onnx.export(
+        model, (example,), opset_version=23, verbose=False, input_names=["crops"], output_names=outputs
+    )
+    assert program is not None
+    proto = program.model_proto
+    del program
+    activated = {node.output[0] for node in proto.graph.node if node.op_type == "Gelu"}
+    narrowing = [node.name for node in proto.graph.node if node.op_type == "MatMul" and node.input[0] in activated]
+    quantize_dynamic(
+        proto,
+        path,
+        nodes_to_exclude=[narrowing[block] for block in exact],
+        op_types_to_quantize=["MatMul"],
+        per_channel=True,
+        reduce_range=True,  # Full-range weights overflow the 16-bit sums of processors without VNNI.
+        weight_type=QuantType.QInt8,
+    )

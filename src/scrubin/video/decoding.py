@@ -1,0 +1,98 @@
+"""Decodes one opened container into timed, upright RGB frames."""
+
+from collections import deque
+from collections.abc import Callable, Iterator
+
+import av
+import numpy as np
+from av.container import InputContainer
+from av.video.reformatter import VideoReformatter
+
+from scrubin.video.content import Image
+from scrubin.video.frames import Clock, Damage, Frame, Sampler, slot
+
+DAMAGED = "the video is damaged"
+_TEXT_ART = {"tty", "bin", "xbin", "adf", "idf"}  # FFmpeg offers to draw text files as video.
+_LARGEST = 8192 * 4352
+
+
+def upright_rgb(frame: av.VideoFrame, scaler: VideoReformatter, widest: int, pixel_aspect: float = 1.0) -> Image:
+    shown = frame.width * pixel_aspect, frame.height
+    width, height = (max(1, round(side * min(1.0, widest / max(shown)))) for side in shown)
+    pixels = scaler.reformat(frame, width, height, "rgb24", interpolation="AREA", threads=1).to_ndarray()
+    return np.ascontiguousarray(np.rot90(pixels, round(frame.rotation / 90)), np.uint8)
+
+
+def video_stream(container: InputContainer) -> av.VideoStream:
+    for stream in container.streams.video:
+        is_cover = stream.disposition & av.stream.Disposition.attached_pic
+        if not is_cover and stream.codec_context is not None and container.format.name not in _TEXT_ART:
+            if stream.width * stream.height > _LARGEST:
+                raise ValueError(f"{stream.width}x{stream.height} is larger than 8K, the limit")
+            return stream
+    raise ValueError("it holds no video")
+
+
+def stated_length(container: InputContainer) -> float | None:
+    """Only the video's own length counts: the container's includes any longer sound track."""
+    stream = video_stream(container)
+    if stream.duration and stream.time_base:
+        return float(stream.duration * stream.time_base)
+    if tagged := stream.metadata.get("DURATION"):  # Matroska
+        ends_at = sum(float(part) * 60**power for power, part in enumerate(reversed(tagged.split(":"))))
+        return float(ends_at - max(container.start_time or 0, 0) / av.time_base)
+    return container.duration / av.time_base if container.duration and len(container.streams) == 1 else None
+
+
+class Decoding:
+    """`end` is the time at which the last frame so far stops being shown."""
+
+    def __init__(self, container: InputContainer, start: float = 0.0, is_live: bool = False) -> None:
+        self.end = start
+        self._container, self._stream = container, video_stream(container)
+        self._frame_seconds = 1 / float(self._stream.guessed_rate or self._stream.average_rate or 25)
+        self._clock, self._scaler = Clock(self._frame_seconds, start), VideoReformatter()
+        self._pixel_aspect = float(self._stream.sample_aspect_ratio or 1)
+        self._recent: deque[float] = deque(maxlen=8)
+        if not is_live:  # Frame threads hold back a few frames, which a live stream would feel as lag.
+            self._stream.thread_type = "AUTO"
+
+    def frames(self, sampler: Sampler, carries_on: Callable[[], bool] = lambda: True) -> Iterator[Frame | Damage]:
+        """A damaged packet is passed over; a failure to read the container is raised."""
+        failure = None
+        try:
+            for packet in self._container.demux(self._stream):
+                if not carries_on():
+                    return
+                if not sampler.every:
+                    self._stream.codec_context.skip_frame = "NONREF" if self._is_spare(packet) else "DEFAULT"
+                yield from self._decode(packet, sampler)
+        except av.FFmpegError as error:
+            failure = error
+        if failure:
+            yield from self._decode(None, sampler)
+            raise failure
+
+    def _is_spare(self, packet: "av.Packet[av.VideoStream]") -> bool:
+        """Whether an earlier frame of the same half second has come, so that this one matters only as a reference."""
+        if packet.pts is None or packet.time_base is None or self._clock.origin is None:
+            return False
+        time = float(packet.pts * packet.time_base) - self._clock.origin
+        is_spare = any(earlier < time and slot(earlier) == slot(time) for earlier in self._recent)
+        self._recent.append(time)
+        # The decoder's delay can hide a restart of the timestamps, so only frames near the clock are trusted.
+        if is_spare := is_spare and abs(time - self.end) < 1:
+            self.end = max(self.end, time + self._frame_seconds)
+        return is_spare
+
+    def _decode(self, packet: "av.Packet[av.VideoStream] | None", sampler: Sampler) -> Iterator[Frame | Damage]:
+        try:
+            decoded = self._stream.decode(packet)
+        except av.FFmpegError:
+            yield Damage(DAMAGED)
+            return
+        for frame in decoded:
+            time = self._clock.time(None if frame.pts is None or frame.time_base is None else frame.time)
+            self.end = max(self.end, time + self._frame_seconds)
+            if sampler.wants(time):
+                yield sampler.take(time, upright_rgb(frame, self._scaler, sampler.widest, self._pixel_aspect))

@@ -1,0 +1,117 @@
+"""Sources that do not wait for their reader: cameras, network streams, and files played at their own pace."""
+
+import math
+from collections import deque
+from collections.abc import Callable, Iterator
+from logging import getLogger
+from time import monotonic
+
+import av
+
+from scrubin.errors import ScrubinError
+from scrubin.video.address import Address
+from scrubin.video.decoding import Decoding, stated_length
+from scrubin.video.file import recorded_frames
+from scrubin.video.frames import Damage, Frame, Sampler, Source
+
+_FIRST_FRAME_SECONDS = 15.0
+_RETRY_SECONDS = 1.0
+_SILENT_SECONDS = 12.0  # Packets without a picture. Longer than any usual interval between key frames.
+_COPIED_FRAMES = 180
+_LOST = "the stream was lost"
+
+
+class LiveStream(Source):
+    """Reconnects for up to `patience` seconds after each loss. Time runs on by the wall clock meanwhile."""
+
+    def __init__(self, address: Address, patience: float) -> None:
+        if not patience >= 0:
+            raise ScrubinError(f"--reconnect must be 0 or more seconds, not {patience:g}")
+        super().__init__(address.name, is_live=True)
+        self._address, self._patience = address, patience
+        self._copied: deque[Frame] | None = None
+        self._latest: float | None = None
+        self._latest_at = monotonic()
+
+    def copy(self) -> Callable[[], Frame | None]:
+        copied = self._copied = deque(maxlen=_COPIED_FRAMES)
+        return lambda: copied.popleft() if copied else None
+
+    def frames(self, sampler: Sampler) -> Iterator[Frame | Damage]:
+        self._latest_at = monotonic()
+        decoded = sampler if self._copied is None else Sampler(every=True)
+        decoded.widest = sampler.widest
+        for item in self._reconnecting(decoded):
+            if isinstance(item, Frame) and self._copied is not None:
+                self._copied.append(item)
+                if sampler.wants(item.time):
+                    yield sampler.take(item.time, item.image)
+            else:
+                yield item
+
+    def _now(self) -> float:
+        return 0.0 if self._latest is None else self._latest + monotonic() - self._latest_at
+
+    def _reconnecting(self, sampler: Sampler) -> Iterator[Frame | Damage]:
+        reported: float | None = None
+        while not self.stopping.is_set():
+            cause, is_silence = "it sent no video", True
+            try:
+                yield from self._connection(sampler)
+            except (av.FFmpegError, ValueError) as error:
+                # The error's own text holds the address, and with it any password.
+                is_silence = isinstance(error, av.ExitError | av.TimeoutError | av.EOFError)
+                cause = cause if is_silence else getattr(error, "strerror", None) or str(error)
+            if not self.is_live:
+                return
+            waited = monotonic() - self._latest_at
+            if self._latest is None:
+                if not is_silence or waited > min(self._patience, _FIRST_FRAME_SECONDS):
+                    raise ScrubinError(f"{self._address.shown}: {cause}")
+            else:
+                self.duration = self._now()
+                yield Damage(_LOST, until=math.floor(self.duration))
+                if waited > self._patience:
+                    return
+                if reported != self._latest and not self.stopping.is_set():
+                    reported = self._latest
+                    getLogger("scrubin").info("Lost %s; reconnecting.", self._address.shown)
+            self.stopping.wait(_RETRY_SECONDS)
+
+    def _connection(self, sampler: Sampler) -> Iterator[Frame | Damage]:
+        with self._address.connect() as container:
+            if self._latest is None and (length := stated_length(container)):
+                # A recording behind an address will wait for us, so it is processed whole.
+                self.is_live, self.duration = False, length
+                self.duration = yield from recorded_frames(container, 0.0, sampler)
+                return
+            decoding, connected_at = Decoding(container, self._now(), is_live=True), monotonic()
+
+            def carries_on() -> bool:
+                return not self.stopping.is_set() and monotonic() - max(self._latest_at, connected_at) < _SILENT_SECONDS
+
+            for item in decoding.frames(sampler, carries_on):
+                if isinstance(item, Frame):
+                    self._latest, self._latest_at = item.time, monotonic()
+                yield item
+
+
+class Paced(Source):
+    """A recording, played at the pace at which it was made."""
+
+    def __init__(self, recording: Source) -> None:
+        super().__init__(recording.name, recording.duration, is_live=True)
+        self._recording, self.stopping = recording, recording.stopping
+
+    def copy(self) -> Callable[[], Frame | None]:
+        return self._recording.copy()
+
+    def frames(self, sampler: Sampler) -> Iterator[Frame | Damage]:
+        origin = None
+        for item in self._recording.frames(sampler):
+            if isinstance(item, Frame) and not self._recording.is_live:
+                origin = monotonic() - item.time if origin is None else origin
+                if self.stopping.wait(origin + item.time - monotonic()):
+                    return
+            yield item
+        self.duration = self._recording.duration

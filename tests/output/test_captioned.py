@@ -1,0 +1,93 @@
+import sys
+
+import av
+import cv2
+import numpy as np
+import pytest
+from support import toy
+from support.media import flat, of_type, read_video, write_lossless, write_video
+
+import scrubin
+from scrubin import Observation, State, Words
+from scrubin.output.captioned import _Overlay
+from scrubin.video.border import mask_border
+from scrubin.video.frames import Frame
+
+
+def clock(path):
+    with av.open(str(path)) as container:
+        return [frame.time for frame in container.decode(video=0)], container.duration / 1e6
+
+
+@pytest.mark.parametrize(
+    "times", [None, [0, 0.04, 0.3, 0.34, 1.5, 1.54, 1.58, 4.0, 4.04, 4.08]], ids=["steady", "variable"]
+)
+def test_the_copy_keeps_its_timestamps_and_duration(toy_pack, tmp_path, times):
+    images = [image[:111, :167] for image in toy.operation(3)[:10]]
+    source = write_video(tmp_path / "a.mkv", images, 25 if times else 4, "ffv1", "bgr0", times)
+    for _ in range(2):  # Its own earlier copy may be overwritten.
+        list(scrubin.watch(source, toy_pack, video=tmp_path / "b.mp4"))
+    (expected, length), (found, duration) = clock(source), clock(tmp_path / "b.mp4")
+    assert found == pytest.approx(expected, abs=1e-3)
+    assert duration == pytest.approx(length, abs=0.045)
+
+
+def scope_with_names():
+    image = cv2.circle(flat(0, (480, 854)), (427, 240), 300, (170, 80, 70), -1)
+    for corner in [(5, 30), (60, 465), (660, 30)]:
+        cv2.putText(image, "DOE JANE 1961", corner, 0, 0.7, (255, 255, 255), 2)
+    return cv2.rectangle(image, (0, 225), (126, 255), (255, 255, 255), -1)
+
+
+def test_the_border_is_masked_and_the_scope_is_not():
+    image = scope_with_names()
+    masked = mask_border(image)
+    from_centre = np.hypot(*np.meshgrid(np.arange(854) - 427, np.arange(480) - 240))
+    assert not masked[from_centre > 315].any()
+    assert (masked == image).all(axis=2)[from_centre < 285].mean() > 0.99
+
+
+def test_a_title_card_is_masked_whole():
+    card = cv2.putText(flat(0, (480, 854)), "DOE JANE", (250, 240), 0, 2, (255, 255, 255), 4)
+    assert not mask_border(card).any()
+
+
+def test_the_written_copy_is_masked_from_its_first_frame(engine, data, tmp_path):
+    images = [
+        cv2.putText(image, "DOE", (3, 470), 0, 0.7, (255, 255, 255), 2)
+        for image in read_video(data / "clips" / "case43.mp4", 5, 10)
+    ]
+    list(scrubin.watch(write_lossless(tmp_path / "a.mkv", images, 5), engine, video=tmp_path / "b.mp4"))
+    copies = read_video(tmp_path / "b.mp4")
+    assert len(copies) == 10
+    assert all(copy[445:466, :60].max() < 40 and copy[200:280, 380:470].mean() > 60 for copy in copies)
+
+
+def test_captions_and_the_phase_bar_come_and_go_and_outside_views_are_black():
+    overlay, grey = _Overlay(["first", "second"], 20), flat(120, (480, 854))
+    bare = overlay.draw(Frame(0, grey))
+    for event in (
+        State(start=0, end=1, phase="first", step=None, confidence=1),
+        State(start=5, end=6, phase="second", step=None, confidence=1),
+        Words(start=9, end=10, text="The hook dissects."),
+    ):
+        overlay.note(event)
+    speaking, later = overlay.draw(Frame(10, grey)), overlay.draw(Frame(15, grey))
+    assert speaking[400:465].max() == 255
+    assert (later[400:465] == bare[400:465]).all()
+    assert len({tuple(speaking[-2, x]) for x in (100, 300, 600)}) == 3
+    overlay.note(Observation(start=16, end=17, view="outside"))
+    assert not overlay.draw(Frame(16, grey))[100:400].any()
+
+
+def test_speech_gets_each_sentence_as_text(toy_pack, tmp_path, monkeypatch):
+    heard = tmp_path / "heard.txt"
+    monkeypatch.setenv("SCRUBIN_SPEECH", f"'{sys.executable}' -c \"open('{heard}', 'a').write(input())\"")
+    events = list(scrubin.watch(write_lossless(tmp_path / "a.mkv", toy.operation(99)[:2], 1), toy_pack, speak=True))
+    assert heard.read_text() == of_type(events, "words")[0].text
+
+
+def test_a_missing_speech_engine_is_named(toy_pack, tmp_path, monkeypatch):
+    monkeypatch.setenv("SCRUBIN_SPEECH", "no-such-engine")
+    with pytest.raises(scrubin.ScrubinError, match="needs a speech engine"):
+        scrubin.watch(write_lossless(tmp_path / "a.mkv", toy.operation(0)[:2]), toy_pack, speak=True)
