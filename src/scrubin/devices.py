@@ -22,8 +22,6 @@ class Placement(NamedTuple):
             device = next(kind for kind, is_there in present.items() if is_there)
         if not present[device.partition(":")[0]]:
             raise ScrubinError(f"PyTorch finds no {device} device on this machine")
-        chosen = torch.device(device)
-        if chosen.type == "cuda":
-            torch.cuda.set_device(chosen.index or 0)  # Graphs are captured on the current device.
+        chosen = torch.device("cuda:0" if device == "cuda" else device)
         has_bfloat16 = chosen.type == "mps" or (chosen.type == "cuda" and torch.cuda.is_bf16_supported(False))
         return cls(chosen, torch.bfloat16 if has_bfloat16 and not is_reference else torch.float32)

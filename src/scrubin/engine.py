@@ -2,8 +2,10 @@
 
 import shutil
 import sys
+from contextlib import AbstractContextManager, nullcontext
 from functools import cached_property
 from pathlib import Path
+from threading import Lock
 from typing import TYPE_CHECKING
 
 from scrubin.backbones.backbone import Backbone, tuned_tower
@@ -59,6 +61,8 @@ class Engine:
         self._is_reference, self._streams = reference, streams
         has_own_narrator = self.pack is not None and not model and self.pack.has_narrator
         self._device = device or ("cpu" if has_own_narrator or not narrate else "auto")
+        self.exclusive: AbstractContextManager[object] = Lock() if self.device == "mps" else nullcontext()
+        """Held for each window. MPS cannot be used from two threads at once."""
         self.models: dict[str, str] = {}
         self.voice: Voice | Backbone | None = None
         if self.pack:

@@ -32,8 +32,9 @@ class Pipeline:
                     self._reached = window.end
                     yield window
                     continue
-                seen = self._observer.observe(window)
-                said = list(self._narrator.narrate(window, *seen)) if self._narrator else []
+                with self._engine.exclusive:
+                    seen = self._observer.observe(window)
+                    said = list(self._narrator.narrate(window, *seen)) if self._narrator else []
                 self._latencies.append(perf_counter() - window.closed_at)
                 self._reached = seen.observation.end
                 yield seen.observation

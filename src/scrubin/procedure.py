@@ -1,13 +1,23 @@
 """A procedure's vocabulary and workflow, as its recipe and its pack spell them."""
 
+import re
 from collections.abc import Collection
 from functools import cached_property
 from typing import Annotated, NamedTuple, Self
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints, model_validator
 
 Name = Annotated[str, StringConstraints(pattern=r"^[a-z][a-z0-9_]*$", max_length=60)]
-Phrase = Annotated[str, StringConstraints(pattern=r"^[\w'-]+( [\w'-]+)*$", max_length=80)]
+
+
+def _plain_words(text: str) -> str:
+    text = " ".join(text.replace("\u2019", "'").split())
+    if not re.fullmatch(r"[\w' -]{1,80}", text):
+        raise ValueError(f"{text!r} must be up to 80 letters, digits, spaces, hyphens or apostrophes")
+    return text
+
+
+Phrase = Annotated[str, AfterValidator(_plain_words)]
 Verb = tuple[Phrase, Phrase, Phrase]
 """As in cut, cuts, cutting."""
 

@@ -90,7 +90,7 @@ def test_a_bad_voc_file_is_named(tmp_path, text, message):
         "case,time,phase,instruments,triplets\n7,75,preparation,hook|grasper,hook/dissect/gallbladder\n",
         "\ufeffLabels;;;\r\n\r\n Case ;TIME;Phase;Instruments;Triplets;Note\r\n"
         "VID07;1:15;Preparation;Hook | Grasper;hook/dissect/gallbladder\r\n;;;\r\n",
-        'triplets\tcase\tstart\tend\tphase\tinstruments\n"hook/dissect/gallbladder"\t7\t74.5\t76\tpreparation\tgrasper\n',
+        'triplets\tcase\tstart\tend\tphase\tinstruments\n"hook/dissect/gallbladder"\t7.0\t74.5\t76\tpreparation\tgrasper\n',
     ],
 )
 def test_a_table_as_people_save_it(tmp_path, text):

@@ -11,7 +11,7 @@ from torch.fx.experimental.proxy_tensor import make_fx
 
 from scrubin import Engine, ScrubinError
 from scrubin.backbones.loading import load_model, take_apart
-from scrubin.decoding.bank import Bank, cuda_graph
+from scrubin.decoding.bank import Bank
 from scrubin.decoding.batching import Batcher
 from scrubin.decoding.ledger import Ledger
 from scrubin.decoding.pytorch import TorchDecoder
@@ -75,7 +75,7 @@ def test_bfloat16_stays_close(decoder):
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
 def test_a_cuda_graph_gives_what_the_cpu_does(decoder):
-    assert talk(decoder("cuda", capture=cuda_graph, streams=2), 0) == pytest.approx(talk(decoder(), 0), abs=5e-3)
+    assert talk(decoder("cuda", streams=2), 0) == pytest.approx(talk(decoder(), 0), abs=5e-3)
 
 
 def test_a_failed_batch_fails_its_caller_and_the_next_one_runs():

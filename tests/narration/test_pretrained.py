@@ -81,7 +81,7 @@ def spoken(tmp_path, kind, wishes, seconds=1):
 
 
 def test_a_pack_holds_a_pretrained_model_to_the_evidence(tmp_path):
-    assert spoken(tmp_path, "qwen3_vl", ["The scissors work.", "The hook dissects the liver."]) == [
+    assert spoken(tmp_path, "qwen3_vl", ["Scissors work.", "The hook dissects the liver."]) == [
         "The hook dissects the liver."
     ]
     assert spoken(tmp_path, "qwen3_vl", ["The hook cuts the liver."]) == []

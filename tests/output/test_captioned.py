@@ -8,7 +8,7 @@ from support import toy
 from support.media import flat, of_type, read_video, write_lossless, write_video
 
 import scrubin
-from scrubin import Observation, State, Words
+from scrubin import Gap, Observation, State, Words
 from scrubin.output.captioned import _Overlay
 from scrubin.video.border import mask_border
 from scrubin.video.frames import Frame
@@ -33,7 +33,7 @@ def test_the_copy_keeps_its_timestamps_and_duration(toy_pack, tmp_path, times):
 
 
 def scope_with_names():
-    image = cv2.circle(flat(0, (480, 854)), (427, 240), 300, (170, 80, 70), -1)
+    image = cv2.circle(flat((22, 8, 8), (480, 854)), (427, 240), 300, (170, 80, 70), -1)
     for corner in [(5, 30), (60, 465), (660, 30)]:
         cv2.putText(image, "DOE JANE 1961", corner, 0, 0.7, (255, 255, 255), 2)
     return cv2.rectangle(image, (0, 225), (126, 255), (255, 255, 255), -1)
@@ -78,6 +78,9 @@ def test_captions_and_the_phase_bar_come_and_go_and_outside_views_are_black():
     assert len({tuple(speaking[-2, x]) for x in (100, 300, 600)}) == 3
     overlay.note(Observation(start=16, end=17, view="outside"))
     assert not overlay.draw(Frame(16, grey))[100:400].any()
+    overlay.note(Observation(start=17, end=18, view="inside"))
+    overlay.note(Gap(start=18, end=19, reason="behind"))
+    assert not overlay.draw(Frame(18, grey))[100:400].any()
 
 
 def test_speech_gets_each_sentence_as_text(toy_pack, tmp_path, monkeypatch):

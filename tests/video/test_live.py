@@ -11,13 +11,13 @@ from itertools import islice, pairwise
 import numpy as np
 import pytest
 from support import toy
-from support.ffmpeg import free_port, needs_ffmpeg, sending
+from support.ffmpeg import convert, free_port, needs_ffmpeg, sending
 from support.media import flat, read_video, write_video
 from support.rtsp import rtsp_server
 
 import scrubin
 from scrubin import Gap, ScrubinError
-from scrubin.video import address, feed
+from scrubin.video import address, feed, live
 from scrubin.video.address import Address
 from scrubin.video.frames import Source
 from scrubin.video.live import Paced
@@ -95,7 +95,7 @@ def test_rtsp_is_narrated_and_its_password_is_stored_nowhere(video, toy_pack, tm
 
 
 @pytest.mark.parametrize("login", ["me:hunter2", "me:hun/ter2", "me:hunter2?#@x"])
-@pytest.mark.parametrize("start", ["rtsp://", "http://", "rtsp:/", "ftp://"])
+@pytest.mark.parametrize("start", ["rtsp://", "http://", "rtsp:/", "ftp://", "rtsp//", ""])
 def test_no_error_shows_a_password(start, login, monkeypatch):
     def refuse(target, *_, **__):
         raise address.av.error.ConnectionRefusedError(111, "Connection refused", target)
@@ -122,22 +122,48 @@ def test_a_server_that_accepts_and_sends_nothing_times_out(monkeypatch):
         list(feed.feed(open_source(f"http://127.0.0.1:{silent.getsockname()[1]}/a", reconnect=1)))
 
 
-def test_stopping_mid_read_ends_the_reader(video):
+@contextmanager
+def stalling_after(content):
     released = threading.Event()
 
     class Stalls(BaseHTTPRequestHandler):
         def do_GET(self):
             self.send_response(200)
             self.end_headers()
-            self.wfile.write(video.read_bytes())
+            self.wfile.write(content)
             released.wait(30)
 
     with serving(Stalls) as host:
-        with closing(feed.feed(open_source(f"http://{host}/live"))) as items:
+        try:
+            yield open_source(f"http://{host}/live")
+        finally:
+            released.set()
+
+
+def test_stopping_mid_read_ends_the_reader(video):
+    with stalling_after(video.read_bytes()) as source:
+        with closing(feed.feed(source)) as items:
             assert [window.second for window in islice(items, 5)] == [0, 1, 2, 3, 4]
-        is_reading = any(thread.name == "scrubin-source" for thread in threading.enumerate())
-        released.set()
-    assert not is_reading
+        assert "scrubin-source" not in [thread.name for thread in threading.enumerate()]
+
+
+def test_a_fragmented_mp4_stream_is_live(tmp_path):
+    fragmented = {"options": {"g": "5"}, "container_options": {"movflags": "frag_keyframe+empty_moov"}}
+    path = write_video(tmp_path / "a.mp4", toy.operation(0) * 2, **fragmented)
+    with stalling_after(path.read_bytes()) as source, closing(feed.feed(source)) as items:
+        next(items)
+        assert source.is_live
+
+
+@needs_ffmpeg
+def test_sound_without_a_picture_counts_as_a_loss(video, monkeypatch):
+    monkeypatch.setattr(live, "_SILENT_SECONDS", 1.5)
+    url, sound = f"udp://127.0.0.1:{free_port()}", video.with_name("sound.ts")
+    convert("-t", 2, "-i", video, "-f", "lavfi", "-i", "anoisesrc=d=25", "-c:v", "copy", "-c:a", "mp2", sound)
+    with sending(sound, "-max_interleave_delta", "100000", "-f", "mpegts", url) as sender:
+        with closing(feed.feed(open_source(url))) as items:
+            gap = next(item for item in items if isinstance(item, Gap))
+        assert (gap.reason, gap.end < 15, sender.poll()) == ("the stream was lost", True, None)
 
 
 def test_a_recording_behind_an_address_is_processed_whole(tmp_path, monkeypatch):

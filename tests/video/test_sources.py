@@ -57,6 +57,25 @@ def test_timestamps_that_restart_carry_on(tmp_path):
     assert timeline(tmp_path / "joined.ts") == [(second, 2) for second in range(6)]
 
 
+@pytest.mark.parametrize(
+    ("stamps", "doubted", "expected"),
+    [
+        ([10, 11, 5000, 13], 2, [0, 1, 2, 3]),
+        ([10, 50, 51, 52, 53], 2, [0, 1, 2, 42, 43]),
+        ([10, 50, 51], 0, [0, 40, 41]),
+        ([10, 5000, 5001], float("inf"), [0, 1, 2]),
+    ],
+    ids=["one damaged stamp", "a real hole", "a trusted format", "a live encoder restarts"],
+)
+def test_timestamps_that_leap_ahead(stamps, doubted, expected):
+    assert list(map(Clock(1, 0, doubted).time, stamps)) == expected
+
+
+def test_a_name_that_is_not_utf8_can_be_stored(tmp_path):
+    path = write_video(tmp_path / "a.mkv", [flat(50)]).rename(tmp_path / "op\udce9.mkv")
+    assert open_source(path).name == "op?"
+
+
 @given(st.lists(st.none() | st.floats(-1e5, 1e5), min_size=1))
 def test_the_clock_starts_at_zero_and_never_runs_back(stamps):
     times = list(map(Clock(0.04).time, stamps))

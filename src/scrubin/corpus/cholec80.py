@@ -10,7 +10,13 @@ _FPS = 25
 
 
 def _rows(path: Path) -> list[list[str]]:
-    return [cells for line in path.read_text(encoding="utf-8-sig").splitlines() if (cells := line.split())]
+    rows = [cells for line in path.read_text(encoding="utf-8-sig").splitlines() if (cells := line.split())]
+    if not rows:
+        raise ValueError("the file is empty")
+    for cells in rows:
+        if len(cells) < 2 or not (cells[0].isdecimal() or cells[0].casefold() == "frame"):
+            raise ValueError(f"{' '.join(cells)[:40]!r} is not a frame number and its labels, separated by tabs")
+    return rows
 
 
 def _phases(path: Path, names: Names) -> Iterator[tuple[float, str]]:

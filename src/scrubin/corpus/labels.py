@@ -59,8 +59,8 @@ class Case:
 
 
 def case_name(text: str) -> str:
-    """`VID07`, `video07` and `7` are one case."""
-    match = re.fullmatch(r"(?:vid|video|case)?[-_ ]?([0-9]+)", text.strip(), re.IGNORECASE)
+    """`VID07`, `video07`, `7` and a spreadsheet's `7.0` are one case."""
+    match = re.fullmatch(r"(?:vid|video|case)?[-_ ]?([0-9]+)(?:\.0+)?", text.strip(), re.IGNORECASE)
     return str(int(match[1])) if match else text.strip()
 
 

@@ -17,18 +17,19 @@ Capture = Callable[[Step], Step]
 """Records a step's operations once, and gives a function that replays them on whatever its inputs hold by then."""
 
 
-def cuda_graph(step: Step) -> Step:
-    warm_up = torch.cuda.Stream()
-    warm_up.wait_stream(torch.cuda.current_stream())
-    with torch.cuda.stream(warm_up):
-        step()
-    torch.cuda.current_stream().wait_stream(warm_up)
-    graph = torch.cuda.CUDAGraph()
-    with torch.cuda.graph(graph, capture_error_mode="thread_local"):
-        output = step()
+def cuda_graph(device: torch.device, step: Step) -> Step:
+    with torch.cuda.device(device):
+        side, graph = torch.cuda.Stream(), torch.cuda.CUDAGraph()
+        side.wait_stream(torch.cuda.current_stream())
+        with torch.cuda.stream(side):
+            step()  # Libraries set themselves up on first use, which a capture does not allow.
+        torch.cuda.current_stream().wait_stream(side)
+        with torch.cuda.graph(graph, stream=side, capture_error_mode="thread_local"):
+            output = step()
 
     def replay() -> Tensor:
-        graph.replay()
+        with torch.cuda.device(device):
+            graph.replay()
         return output
 
     return replay
@@ -94,9 +95,9 @@ class Bank:
                 self._values[layer].scatter_(2, place, new_values),
             )
             # Plain products: a fused kernel would give one query's whole cache to a few of a GPU's cores.
-            scores = (queries[:, :, :, 0] * queries.shape[-1] ** -0.5) @ keys[:, :, :span].mT
-            return torch.matmul(scores.masked_fill(is_hidden, -torch.inf).softmax(-1), values[:, :, :span])[
-                :, :, :, None
-            ]
+            # Scores are in float32, since some models' are too large for bfloat16 to tell apart.
+            scores = (queries[:, :, :, 0].float() * queries.shape[-1] ** -0.5) @ keys[:, :, :span].float().mT
+            shares = scores.masked_fill(is_hidden, -torch.inf).softmax(-1).to(values.dtype)
+            return torch.matmul(shares, values[:, :, :span])[:, :, :, None]
 
         return self._model.logits(self._hidden, self._rotation, attend)

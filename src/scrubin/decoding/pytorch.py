@@ -1,6 +1,7 @@
 """The decoder in PyTorch: the float32 reference on a CPU, and the bfloat16 path on a GPU."""
 
 import weakref
+from functools import partial
 from threading import RLock
 from typing import NamedTuple
 
@@ -35,7 +36,10 @@ class TorchDecoder:
 
     def __init__(self, model: Transformer, capacity: int, streams: int = 1, capture: Capture | None = None) -> None:
         self.model, self.capacity, self.lock = model, capacity, RLock()
-        self._streams, self._capture = streams, capture or (cuda_graph if model.device.type == "cuda" else None)
+        self._streams, self._capture = (
+            streams,
+            capture or (partial(cuda_graph, model.device) if model.device.type == "cuda" else None),
+        )
         self._free: list[_Seat] = []
         self._add_bank()
 

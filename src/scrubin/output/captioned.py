@@ -9,7 +9,7 @@ import av
 import cv2
 import numpy as np
 
-from scrubin.events import Event, Observation, State, Summary, Words
+from scrubin.events import Event, Gap, Observation, State, Summary, Words
 from scrubin.output.wording import caption, read_by, stage_name
 from scrubin.video.border import mask_border
 from scrubin.video.content import Image, resize
@@ -52,6 +52,8 @@ class _Overlay:
                 self._words = event
             case Observation():
                 self._is_private = event.view in ("outside", "blank")
+            case Gap():
+                self._is_private = True  # Nothing has judged these frames.
 
     def draw(self, frame: Frame) -> Image:
         image = np.zeros_like(frame.image) if self._is_private else mask_border(frame.image)

@@ -171,4 +171,6 @@ def train(
         write_card(draft.folder, build.about, report)
         for path in list(draft.folder.iterdir()):
             path.replace(out / path.name)
+    if not narrator:
+        (out / NARRATOR).unlink(missing_ok=True)
     return out

@@ -21,11 +21,12 @@ _NETWORK = {
     "rtsp_flags": "prefer_tcp",
     "overrun_nonfatal": "1",
     "buffer_size": "4194304",  # A key frame can overflow the default socket buffer.
+    "reconnect": "1",  # Resumes an HTTP download that breaks off.
     "tls_verify": "1",
 }
 _RELAY = (
     "ffmpeg -nostdin -f concat -safe 0 -protocol_whitelist pipe,fd,srt -analyzeduration 500000 -i pipe:0 "
-    "-map 0:v:0 -c copy -flush_packets 1 -f mpegts pipe:1"
+    "-map 0:v:0 -map 0:a? -max_interleave_delta 100000 -c copy -flush_packets 1 -f mpegts pipe:1"
 )
 _SCHEMES = ("rtsp", "rtsps", "srt", "udp", "rtp", "http", "https")
 _CAMERAS = {"linux": ("v4l2", "/dev/video{}"), "darwin": ("avfoundation", "{}:none"), "win32": ("dshow", "video={}")}

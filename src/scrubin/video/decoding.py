@@ -1,7 +1,10 @@
 """Decodes one opened container into timed, upright RGB frames."""
 
+import math
 from collections import deque
 from collections.abc import Callable, Iterator
+from time import sleep
+from typing import Any
 
 import av
 import numpy as np
@@ -51,7 +54,10 @@ class Decoding:
         self.end = start
         self._container, self._stream = container, video_stream(container)
         self._frame_seconds = 1 / float(self._stream.guessed_rate or self._stream.average_rate or 25)
-        self._clock, self._scaler = Clock(self._frame_seconds, start), VideoReformatter()
+        # A live stream cannot really leap, and a transport stream's timestamps are easily damaged.
+        is_fragile = av.format.Flags.ts_discont in av.format.Flags(container.format.flags)
+        self._clock = Clock(self._frame_seconds, start, math.inf if is_live else 2 if is_fragile else 0)
+        self._scaler = VideoReformatter()
         self._pixel_aspect = float(self._stream.sample_aspect_ratio or 1)
         self._recent: deque[float] = deque(maxlen=8)
         if not is_live:  # Frame threads hold back a few frames, which a live stream would feel as lag.
@@ -61,9 +67,7 @@ class Decoding:
         """A damaged packet is passed over; a failure to read the container is raised."""
         failure = None
         try:
-            for packet in self._container.demux(self._stream):
-                if not carries_on():
-                    return
+            for packet in self._packets(carries_on):
                 if not sampler.every:
                     self._stream.codec_context.skip_frame = "NONREF" if self._is_spare(packet) else "DEFAULT"
                 yield from self._decode(packet, sampler)
@@ -72,6 +76,20 @@ class Decoding:
         if failure:
             yield from self._decode(None, sampler)
             raise failure
+
+    def _packets(self, carries_on: Callable[[], bool]) -> Iterator["av.Packet[Any]"]:
+        while carries_on():
+            try:
+                # Every stream's, or sound that goes on without the picture would keep this from ever timing out.
+                for packet in self._container.demux():
+                    if not carries_on():
+                        return
+                    if packet.stream is self._stream:
+                        yield packet
+            except av.BlockingIOError:  # How some cameras say that the next frame is not ready.
+                sleep(0.005)
+            else:
+                return
 
     def _is_spare(self, packet: "av.Packet[av.VideoStream]") -> bool:
         """Whether an earlier frame of the same half second has come, so that this one matters only as a reference."""

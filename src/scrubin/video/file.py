@@ -1,5 +1,7 @@
 """A video file, or the files into which a recorder split one case, as a source."""
 
+import os
+import re
 from collections.abc import Generator, Iterator
 from pathlib import Path
 
@@ -14,6 +16,8 @@ _TRUNCATED = 1.5  # Seconds that the header may overstate before the rest is rep
 
 
 def _open(path: Path) -> InputContainer:
+    if re.search(":.*@", str(path)) and not os.path.lexists(path):
+        raise ScrubinError("no such file; its name looks like an address with a password, so it is not shown")
     with reading(path):
         if path.stat().st_size == 0:
             raise ValueError("the file is empty")

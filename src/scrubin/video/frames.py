@@ -50,7 +50,7 @@ class Sampler:
 
 class Source(ABC):
     def __init__(self, name: str, duration: float | None = None, is_live: bool = False) -> None:
-        self.name = name
+        self.name = name.encode(errors="replace").decode()  # A file's name need not be valid text.
         self.duration = duration
         """In seconds. A file's is the header's claim until its frames have been read."""
         self.is_live = is_live
@@ -71,18 +71,24 @@ class Clock:
     """Turns a stream's timestamps into the seconds that a player shows, with its first frame at `start`."""
 
     _RESTART = 1.0  # A longer step back is a wrapped or restarted counter, not jitter.
+    _LEAP = 10.0
 
-    def __init__(self, frame_seconds: float, start: float = 0.0) -> None:
+    def __init__(self, frame_seconds: float, start: float = 0.0, doubted_leaps: float = 0) -> None:
+        """Up to `doubted_leaps` timestamps in a row that leap ahead are taken for damage; infinity restarts at once."""
         self.origin: float | None = None
-        self._frame_seconds, self._start = frame_seconds, start
+        self._frame_seconds, self._start, self._doubted_leaps = frame_seconds, start, doubted_leaps
         self._now: float | None = None
+        self._leaps = 0
 
     def time(self, stamp: float | None) -> float:
         expected = self._start if self._now is None else self._now + self._frame_seconds
-        if stamp is None:
-            self._now = expected
-        elif self.origin is None or stamp - self.origin < expected - self._frame_seconds - self._RESTART:
+        ahead = 0.0 if stamp is None or self.origin is None else stamp - self.origin - expected
+        self._leaps = self._leaps + 1 if ahead > self._LEAP else 0
+        restarts = ahead < -self._frame_seconds - self._RESTART or (self._leaps and self._doubted_leaps == math.inf)
+        if stamp is not None and (self.origin is None or restarts):
             self.origin, self._now = stamp - expected, expected
+        elif stamp is None or self.origin is None or 0 < self._leaps <= self._doubted_leaps:
+            self._now = expected
         else:
             self._now = max(stamp - self.origin, self._now or 0.0)
         return self._now

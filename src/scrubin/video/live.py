@@ -3,6 +3,7 @@
 import math
 from collections import deque
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from logging import getLogger
 from time import monotonic
 
@@ -17,7 +18,7 @@ from scrubin.video.frames import Damage, Frame, Sampler, Source
 _FIRST_FRAME_SECONDS = 15.0
 _RETRY_SECONDS = 1.0
 _SILENT_SECONDS = 12.0  # Packets without a picture. Longer than any usual interval between key frames.
-_COPIED_FRAMES = 180
+_COPIED_SECONDS = 6.0
 _LOST = "the stream was lost"
 
 
@@ -34,8 +35,14 @@ class LiveStream(Source):
         self._latest_at = monotonic()
 
     def copy(self) -> Callable[[], Frame | None]:
-        copied = self._copied = deque(maxlen=_COPIED_FRAMES)
-        return lambda: copied.popleft() if copied else None
+        copied = self._copied = deque()
+
+        def next_frame() -> Frame | None:
+            with suppress(IndexError):
+                return copied.popleft()
+            return None
+
+        return next_frame
 
     def frames(self, sampler: Sampler) -> Iterator[Frame | Damage]:
         self._latest_at = monotonic()
@@ -44,6 +51,9 @@ class LiveStream(Source):
         for item in self._reconnecting(decoded):
             if isinstance(item, Frame) and self._copied is not None:
                 self._copied.append(item)
+                with suppress(IndexError):  # The writer takes from the same end.
+                    while item.time - self._copied[0].time > _COPIED_SECONDS:
+                        self._copied.popleft()
                 if sampler.wants(item.time):
                     yield sampler.take(item.time, item.image)
             else:
@@ -80,7 +90,9 @@ class LiveStream(Source):
 
     def _connection(self, sampler: Sampler) -> Iterator[Frame | Damage]:
         with self._address.connect() as container:
-            if self._latest is None and (length := stated_length(container)):
+            # A live MP4 stream states the length of its first fragments, but has no size.
+            is_finite = container.format.name == "rtsp" or (container.size or 0) > 0
+            if self._latest is None and is_finite and (length := stated_length(container)):
                 # A recording behind an address will wait for us, so it is processed whole.
                 self.is_live, self.duration = False, length
                 self.duration = yield from recorded_frames(container, 0.0, sampler)
