@@ -10,7 +10,8 @@ from itertools import islice
 from pathlib import Path
 
 from scrubin.errors import ScrubinError, reading
-from scrubin.tables.text import FORMULA, read_text, squeezed
+from scrubin.tables.text import FORMULA, squeezed
+from scrubin.textfiles import read_text
 from scrubin.times import parse_time, within_a_case
 
 TABLE_SUFFIXES = {".csv", ".tsv", ".xlsx"}

@@ -11,7 +11,7 @@ from zipfile import BadZipFile, ZipFile
 from openpyxl import load_workbook
 
 from scrubin.errors import reading
-from scrubin.tables.text import refuse_if_large
+from scrubin.textfiles import check_size
 
 
 def _text(cell: Any) -> str:
@@ -30,7 +30,7 @@ def _text(cell: Any) -> str:
 def read_sheets(path: Path) -> dict[str, list[list[str]]]:
     """The rows of each visible sheet."""
     with reading(path, BadZipFile, ParseError), path.open("rb") as file, warnings.catch_warnings(action="ignore"):
-        refuse_if_large(sum(part.file_size for part in ZipFile(file).infolist()))
+        check_size(sum(part.file_size for part in ZipFile(file).infolist()))
         sheets = {}
         for sheet in load_workbook(file, read_only=True, data_only=True).worksheets:
             if sheet.sheet_state == "visible":

@@ -1,0 +1,114 @@
+"""Reads users' text, JSON, TOML and XML files, within limits. Every failure is a `ScrubinError` that names the file."""
+
+import json
+import re
+import stat
+import tomllib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+from unicodedata import normalize
+from xml.etree.ElementTree import Element, ParseError
+
+from scrubin.errors import ScrubinError, reading
+
+MEGABYTE = 2**20
+LARGEST_FILE = 256 * MEGABYTE
+LARGEST_TOML = LONGEST_LINE = 16 * MEGABYTE
+
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252"]
+_ANOTHER_ALPHABET = re.compile("[À-ÿ]{5}")  # What Cyrillic, Greek or Chinese looks like as Windows-1252.
+_DEEP_KEY = re.compile(r"""(?:^|[{,])[ \t\[]*+(?:(?:[\w \t-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')++\.){100}""", re.M)
+
+_Record = TypeVar("_Record")
+
+
+def check_size(size: int, largest: int = LARGEST_FILE) -> None:
+    if size > largest:
+        raise ValueError(f"larger than {largest // MEGABYTE} MB, the limit")
+
+
+def file_size(path: Path) -> int:
+    """Refuses a pipe or a device, which may never end."""
+    status = path.stat()
+    if not stat.S_ISREG(status.st_mode):
+        raise ValueError("a folder, not a file" if stat.S_ISDIR(status.st_mode) else "not an ordinary file")
+    return status.st_size
+
+
+def read_text(path: Path, largest: int = LARGEST_FILE) -> str:
+    """UTF-8, UTF-16, UTF-32 or Windows-1252, with every line ending made `\\n`."""
+    from charset_normalizer import from_bytes
+
+    with reading(path):
+        check_size(file_size(path), largest)
+        # With no sample to score, the first encoding that decodes wins. Scoring takes some UTF-8 for Windows-1252.
+        match = from_bytes(
+            path.read_bytes(), steps=1, chunk_size=0, cp_isolation=_ENCODINGS, preemptive_behaviour=False
+        ).best()
+        if match is None or "\0" in (text := str(match)) or (match == "cp1252" and _ANOTHER_ALPHABET.search(text)):
+            raise ValueError("not text in a known encoding; save it again as UTF-8")
+    return normalize("NFC", text.replace("\r\n", "\n").replace("\r", "\n"))
+
+
+def read_json(path: Path) -> Any:
+    from pydantic_core import from_json  # Unlike `json`, it limits nesting and refuses half a surrogate pair.
+
+    if not (text := read_text(path)).strip():
+        raise ScrubinError(f"{path}: the file is empty")
+    with reading(f"{path}: not valid JSON"):
+        return from_json(text)
+
+
+@contextmanager
+def reading_json(path: Path) -> Iterator[Any]:
+    """Yields the document, and reports a part of it that is missing or of the wrong type."""
+    with reading(path, ArithmeticError):
+        try:
+            yield read_json(path)
+        except (TypeError, AttributeError, IndexError) as error:
+            raise ValueError(f"a value is null or of the wrong type ({error})") from error
+
+
+def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
+    """The lines of a JSON Lines file that are not blank. The file may be of any size."""
+    with reading(path):
+        file_size(path)
+        with path.open("rb") as start, path.open(encoding=json.detect_encoding(start.read(4))) as file:
+            for number, line in enumerate(iter(lambda: file.readline(LONGEST_LINE), ""), 1):
+                if len(line) == LONGEST_LINE:
+                    raise ValueError(f"line {number} is longer than {LONGEST_LINE // MEGABYTE} MB, the limit")
+                if not line.isspace():
+                    yield number, line
+
+
+def read_json_lines(path: Path, parse: Callable[[str], _Record]) -> Iterator[_Record]:
+    """`parse` is a pydantic model's `model_validate_json`, or the like."""
+    for number, line in numbered_lines(path):
+        with reading(f"{path}, line {number}"):
+            record = parse(line)
+        yield record
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    text = read_text(path, LARGEST_TOML)
+    with reading(path):
+        try:
+            if _DEEP_KEY.search(text):  # `tomllib` takes time and memory with the square of a key's depth.
+                raise RecursionError
+            return tomllib.loads(text)
+        except RecursionError:
+            raise ValueError("nested too deeply") from None
+
+
+def read_xml(path: Path) -> Element:
+    from defusedxml import DefusedXmlException
+    from defusedxml.ElementTree import fromstring
+
+    try:
+        return fromstring(read_text(path).lstrip())
+    except ParseError as error:
+        raise ScrubinError(f"{path}: not valid XML: {error}") from error
+    except DefusedXmlException as error:
+        raise ScrubinError(f"{path}: XML that declares entities is not read") from error
