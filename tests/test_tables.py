@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from scrubin import ScrubinError
 from scrubin.pages import render
 from scrubin.tables import read_rows, read_text, write_csv
-from scrubin.tables.text import LARGEST_FILE
+from scrubin.textfiles import LARGEST_FILE
 from scrubin.times import format_time, parse_time
 
 COLUMNS = {"start": ("start", "start time"), "title": ("title", "text")}

@@ -7,12 +7,12 @@ from support.media import flat, write_video
 from support.sample import PROCEDURE
 
 from scrubin import ScrubinError
-from scrubin.corpus.cholect50 import read_cholect50
+from scrubin.corpus.formats.cholect50 import read_cholect50
 from scrubin.corpus.labels import Label, Names, gather
+from scrubin.corpus.labelsets import LabelSet
 from scrubin.corpus.pictures import CasePictures
 from scrubin.corpus.timelines import read_timelines
 from scrubin.procedure import Activity, Procedure
-from scrubin.training.labelsets import LabelSet
 from scrubin.video.frames import Sampler
 
 TOY = {

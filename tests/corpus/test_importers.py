@@ -6,13 +6,13 @@ from support.media import flat, write_video
 from support.sample import PROCEDURE, RECIPE
 
 from scrubin import ScrubinError
-from scrubin.corpus.cholec80 import read_cholec80
-from scrubin.corpus.cholect50 import read_cholect50
+from scrubin.corpus.formats.cholec80 import read_cholec80
+from scrubin.corpus.formats.cholect50 import read_cholect50
+from scrubin.corpus.formats.moments import read_table
+from scrubin.corpus.formats.voc import read_voc
 from scrubin.corpus.labels import Label, Names, gather
 from scrubin.corpus.pictures import CasePictures
 from scrubin.corpus.splits import case_folds
-from scrubin.corpus.table import read_table
-from scrubin.corpus.voc import read_voc
 from scrubin.procedure import Activity
 from scrubin.video.frames import Sampler
 

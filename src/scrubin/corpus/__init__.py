@@ -1,0 +1,1 @@
+"""Labelled and narrated cases: their files, and what training and scoring take from them."""

@@ -1,22 +1,16 @@
 """Turns marks into a procedure's labels, one for each second."""
 
-import math
 from bisect import bisect_left
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 from scrubin.corpus.labels import Box, Label, Names
-from scrubin.corpus.marks import SHAPES, Marks, Shot, Span
-from scrubin.corpus.stages import one_at_a_time
+from scrubin.corpus.marks import ROUNDING, SHAPES, Marks, Shot, Span, whole_seconds
+from scrubin.corpus.timelines import one_at_a_time
 from scrubin.errors import reading
 from scrubin.video.frames import FRAMES_PER_WINDOW, slot
 
 _STILL_IN_PLACE = 0.1  # Seconds for which a box still fits an earlier frame.
-_ROUNDING = 1e-6
-
-
-def whole_seconds(span: Span) -> range:
-    return range(math.ceil(span.start - _ROUNDING), math.ceil(span.end - _ROUNDING))
 
 
 def _by_kind(marks: Marks, names: Names, ignore: Collection[str]) -> dict[str, list[Span]]:
@@ -35,7 +29,7 @@ def _at(times: list[float], spans: Iterable[Span]) -> list[list[str]]:
     """The names that hold at each of `times`."""
     held: list[list[str]] = [[] for _ in times]
     for span in spans:
-        for index in range(bisect_left(times, span.start - _ROUNDING), bisect_left(times, span.end - _ROUNDING)):
+        for index in range(bisect_left(times, span.start - ROUNDING), bisect_left(times, span.end - ROUNDING)):
             held[index].append(span.name)
     return held
 
@@ -55,7 +49,7 @@ def _labels(
     marks: Marks, spans: dict[str, list[Span]], looked_for: list[str], names: Names, video: Path | None
 ) -> Iterator[Label]:
     shots = {second: Shot(second, []) for each in spans.values() for span in each for second in whole_seconds(span)}
-    shots |= {int(shot.time + _ROUNDING): shot for shot in reversed(marks.shots)}
+    shots |= {int(shot.time + ROUNDING): shot for shot in reversed(marks.shots)}
     ordered = [shots[second] for second in sorted(shots)]
     times = [float(shot.time) for shot in ordered]
     is_timed = any(span.group != SHAPES for span in spans["instrument"])

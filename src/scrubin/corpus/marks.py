@@ -20,6 +20,8 @@ Level = Literal["phase", "step"]
 LEVELS: tuple[Level, ...] = ("phase", "step")
 SHAPES = "shapes"
 """The group of whatever was drawn on the picture."""
+ROUNDING = 1e-6
+"""Seconds by which a time may miss the frame that it was worked out from."""
 
 _TAGS = re.compile(r"([-_. ](phases?|pred\w*|truth|labels?|events|chapters|info)|\.(mp4|mkv|mov|avi))+$", re.IGNORECASE)
 
@@ -76,6 +78,10 @@ class Marks:
                     raise ValueError(f"{span.name!r} at {span.start:g} s ends before it starts")
                 if span.end > span.start:
                     yield span
+
+
+def whole_seconds(span: Span) -> range:
+    return range(math.ceil(span.start - ROUNDING), math.ceil(span.end - ROUNDING))
 
 
 def case_of_media(name: str) -> str:

@@ -1,15 +1,74 @@
-"""Each case's phases and steps, from our events or from any label format, with no procedure needed."""
+"""Each case's phases and steps, one at a time, from any label file and with no procedure needed."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
 from pathlib import Path
 
+from scrubin.corpus.labelfiles import LabelFiles
 from scrubin.corpus.labels import Names
-from scrubin.corpus.marks import Span
-from scrubin.corpus.recognising import LabelFiles
-from scrubin.corpus.stages import Timeline, timeline_of
-from scrubin.errors import ScrubinError
+from scrubin.corpus.marks import LEVELS, SHAPES, Level, Marks, Span
+from scrubin.errors import ScrubinError, reading
+from scrubin.tables import squeezed
 
-__all__ = ["Span", "Timeline", "read_timelines", "timelines_in"]
+_HAND_OVER = 1.0  # Seconds of overlap from starting one label before stopping the last.
+
+
+@dataclass(frozen=True)
+class Timeline:
+    marks: Marks
+    spans: dict[Level, list[Span]]
+    """In order. Background may lie under a named span; named spans do not overlap."""
+
+    @property
+    def phases(self) -> list[Span]:
+        return [span for span in self.spans["phase"] if span.name]
+
+    @property
+    def steps(self) -> list[Span]:
+        return [span for span in self.spans["step"] if span.name]
+
+    @property
+    def end(self) -> float:
+        return max((span.end for spans in self.spans.values() for span in spans), default=0)
+
+
+def one_at_a_time(spans: Iterable[Span], level: str) -> list[Span]:
+    ordered: list[Span] = []
+    for span in sorted(spans):
+        if ordered and span.start < (last := ordered[-1]).end:
+            if squeezed(span.name) == squeezed(last.name):
+                ordered[-1] = last._replace(end=max(last.end, span.end))
+                continue
+            if last.end - span.start > min(_HAND_OVER, (last.end - last.start) / 2, (span.end - span.start) / 2):
+                raise ValueError(
+                    f"{last.name!r} and {span.name!r} overlap at {span.start:g} s, but there is one {level} at a time"
+                )
+            ordered[-1] = last._replace(end=span.start)
+        ordered.append(span)
+    return ordered
+
+
+def _timeline_of(marks: Marks, names: Names | None = None, ignore: Collection[str] = ()) -> Timeline:
+    """A span's group says whether it is a phase or a step, or else the procedure does.
+
+    Where neither has named any phase, the spans that are left are the phases; shapes count only if there is no other.
+    """
+    with reading(f"{marks.source}, case {marks.case}"):
+        by_kind: dict[str | None, list[Span]] = {"phase": [], "step": [], None: []}
+        for span in marks.kept(ignore):
+            by_kind.setdefault(span.level or (names.kind_of(span.name) if names else None), []).append(span)
+        if names or not by_kind["phase"]:
+            undrawn = [span for span in by_kind[None] if span.group != SHAPES]
+            stated = any(span.level for span in by_kind["phase"])
+            by_kind["phase"] += [] if stated else undrawn if undrawn or by_kind["phase"] else by_kind[None]
+        spans = {
+            level: [
+                *(span for span in by_kind[level] if not span.name),
+                *one_at_a_time((span for span in by_kind[level] if span.name), level),
+            ]
+            for level in LEVELS
+        }
+    return Timeline(marks, spans)
 
 
 def timelines_in(files: LabelFiles, names: Names | None = None, ignore: Collection[str] = ()) -> dict[str, Timeline]:
@@ -18,7 +77,7 @@ def timelines_in(files: LabelFiles, names: Names | None = None, ignore: Collecti
         if other := found.get(marks.case):
             places = " and ".join(dict.fromkeys(map(str, (other.marks.source, marks.source))))
             raise ScrubinError(f"case {marks.case} is labelled twice, in {places}; keep one")
-        found[marks.case] = timeline_of(marks, names, ignore)
+        found[marks.case] = _timeline_of(marks, names, ignore)
     return found
 
 

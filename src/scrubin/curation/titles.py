@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from scrubin.curation.meaning import fixed_words, stem
-from scrubin.glossaries.terms import key
 from scrubin.glossary import Glossary
+from scrubin.glossary.terms import key
 from scrubin.language.embedding import Embedder
 from scrubin.language.model import Prompt, TextModel
 

@@ -9,6 +9,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from scrubin.corpus.labels import Case, Label, Names, case_name, gather
+from scrubin.corpus.labelsets import LabelSet
 from scrubin.corpus.store import Corpus, Split
 from scrubin.errors import ScrubinError, reading
 from scrubin.hub import Pretrained
@@ -16,7 +17,6 @@ from scrubin.narration.terms import Terms
 from scrubin.pack import Description
 from scrubin.procedure import Settings
 from scrubin.storage import fingerprint, read_toml
-from scrubin.training.labelsets import LabelSet
 from scrubin.training.mentions import narrated_labels
 from scrubin.training.trainee import Tuning
 

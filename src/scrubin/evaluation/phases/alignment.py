@@ -9,7 +9,7 @@ import numpy as np
 
 from scrubin.arrays import Floats, Indices
 from scrubin.corpus.marks import Level, Span
-from scrubin.corpus.stages import Timeline
+from scrubin.corpus.timelines import Timeline
 from scrubin.errors import ScrubinError
 
 NOTHING, _UNLABELLED = -1, -2
@@ -18,6 +18,7 @@ NOTHING, _UNLABELLED = -1, -2
 _FINEST, _COARSEST = 0.001, 1.0
 SLACK = 2.0  # Seconds by which a video and labels that were placed by hand may differ in length.
 _ROUNDING = 1e-6
+_MOST_SEGMENTS = 100_000
 
 
 class Segments(NamedTuple):
@@ -83,6 +84,9 @@ def align(truth: Timeline, predicted: Timeline, level: Level, classes: Mapping[s
     """Both are sampled at the coarser of their rates, but at least once a second. Two lists of stretches are exact."""
     tick = min(max(truth.marks.period, predicted.marks.period, _FINEST), _COARSEST)
     true, said = truth.spans[level], predicted.spans[level]
+    for side in (truth, predicted):
+        if len(side.spans[level]) > _MOST_SEGMENTS:
+            raise ScrubinError(f"{side.marks.source}: more than {_MOST_SEGMENTS:,} segments in a case, the limit")
     if predicted.marks.duration == math.inf:
         said = [span._replace(end=max(span.end, truth.end)) if span.end == predicted.end else span for span in said]
     true_ticks, said_ticks = _ticks(true, tick), _ticks(said, tick)

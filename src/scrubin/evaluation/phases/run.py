@@ -4,25 +4,25 @@ import math
 from collections.abc import Collection
 from pathlib import Path
 
+from scrubin.corpus.labelfiles import LabelFiles
 from scrubin.corpus.labels import Names
-from scrubin.corpus.marks import LEVELS
-from scrubin.corpus.recognising import LabelFiles
+from scrubin.corpus.marks import Level
 from scrubin.corpus.timelines import timelines_in
 from scrubin.errors import ScrubinError
 from scrubin.evaluation.bootstrap import SAMPLES
+from scrubin.evaluation.cases import listed
 from scrubin.evaluation.phases.alignment import align
 from scrubin.evaluation.phases.measures import measure
-from scrubin.evaluation.phases.pairing import Side, left_out, paired, provenance
+from scrubin.evaluation.phases.pairing import Pairs, Side, left_out, named_as_in_training, paired, provenance
 from scrubin.evaluation.phases.ribbons import ribbons
 from scrubin.evaluation.phases.summary import Summary
-from scrubin.evaluation.phases.vocabulary import explaining_pack, listed, vocabulary
+from scrubin.evaluation.phases.vocabulary import explaining_pack, vocabulary
 from scrubin.evaluation.report import Data, Plot, Report
+from scrubin.pack import Pack
 
 
-def _names(pack: str | Path) -> Names:
-    from scrubin.pack import Pack
-
-    return Names(Pack.open(pack).about.procedure)
+class _NothingToScoreError(ScrubinError):
+    """At this level."""
 
 
 def _protocol(relaxed: float, files: LabelFiles, background: Collection[str]) -> str:
@@ -40,17 +40,35 @@ def _protocol(relaxed: float, files: LabelFiles, background: Collection[str]) ->
     return " ".join([*parts, f"Intervals are 95%, from {SAMPLES} bootstrap samples of whole cases."])
 
 
-def _trained_on(predicted: LabelFiles, cases: Collection[str], pack: str | Path | None) -> list[str]:
-    """Only names can be compared, and another hospital's case 68 is another case, so this warns."""
-    if not (hashes := {summary.pack_hash for summary in predicted.summaries} - {None}):
-        return []
-    from scrubin.evaluation.watched import trained_on
-    from scrubin.pack import Pack, bundled_packs
+def _without_leaks(pairs: Pairs, seen: list[str]) -> tuple[Pairs, list[str]]:
+    """Training cases never enter a score with new ones. But a name may coincide, so alone they are still scored."""
+    if not seen:
+        return pairs, []
+    cause = f"the pack was trained on cases named {listed(seen)}"
+    if len(seen) == len(pairs):
+        return pairs, [f"LEAK: {cause}. If these are they, the scores are inflated."]
+    unseen = {case: pair for case, pair in pairs.items() if case not in seen}
+    return unseen, [f"Not scored, since {cause}. If these are other cases, rename them."]
 
-    packs = [each for each in map(Pack.open, [pack] if pack else bundled_packs()) if each.hash in hashes]
-    seen = [case for each in packs for case in trained_on(each, cases)]
-    note = f"LEAK: the pack was trained on cases named {listed(seen)}. If these are they, the scores are inflated."
-    return [note] if seen else []
+
+def _scored(
+    level: Level, pairs: Pairs, names: Names | None, background: Collection[str], relaxed: float, seed: int
+) -> tuple[Summary, list[Plot]] | None:
+    """`None` if the truth does not label this level."""
+    true, said = zip(*pairs.values(), strict=True)
+    if not any(span.name for each in true for span in each.spans[level]):
+        return None
+    if not any(span.name for each in said for span in each.spans[level]):
+        hint = "; for events without states, try --observed" if level == "phase" else ""
+        raise _NothingToScoreError(f"no {level} is ever predicted{hint}")
+    words = vocabulary(true, said, level, names, background)
+    aligned = {case: align(*pair, level, words.classes) for case, pair in pairs.items()}
+    aligned = {case: each for case, each in aligned.items() if len(each.truth)}
+    if len({label for each in aligned.values() for label in each.truth.tolist()}) < 2:
+        only = listed(words.names[: words.in_truth]) or "background"
+        raise _NothingToScoreError(f"the truth has a single class of {level}: {only}")
+    measures = {case: measure(each, len(words.names), relaxed) for case, each in aligned.items()}
+    return Summary(level, measures, words, seed), list(ribbons(level, aligned, words.names))
 
 
 def evaluate_phases(
@@ -73,51 +91,45 @@ def evaluate_phases(
         raise ScrubinError("a frame rate must be above 0")
     if not 0 <= relaxed <= 3600:
         raise ScrubinError("--relaxed takes from 0 to 3600 seconds")
-    names = _names(pack) if pack else None
+    opened = Pack.open(pack) if pack else None
+    names = Names(opened.about.procedure) if opened else None
     files = LabelFiles(Path(truth), truth_fps), LabelFiles(Path(predicted), predicted_fps, observed=observed)
-    if observed and "events" not in files[1].by_format:
+    true, said = (Side(each, timelines_in(each, names, ignore)) for each in files)
+    if observed and "events" not in said.files.by_format:
         raise ScrubinError(f"--observed is for events, and {predicted} holds none")
-    sides = [Side(each, timelines_in(each, names, ignore)) for each in files]
-    pairs = paired(sides[0], sides[1], partial)
-    true, said = [each for each, _ in pairs.values()], [each for _, each in pairs.values()]
-    notes = list(left_out(sides[0], sides[1], pairs))
+
+    everything = paired(true, said, partial)
+    seen = named_as_in_training(said, everything, opened)
+    pairs, notes = _without_leaks(everything, seen)
+    notes += left_out(true, said, everything)
     if ignore:
         notes.append(f"Ignored on both sides: {listed(ignore)}.")
-    notes += _trained_on(files[1], pairs, pack)
     if partial:
         notes.append("Lengths were not checked.")
-    if not names and (found := explaining_pack(true, said)):
-        names = found[1]
-        notes.append(f"Numbers and spellings were matched through the bundled pack {found[0]}, which has these phases.")
-    summaries, plots, obstacles = list[Summary](), list[Plot](), list[str]()
-    for level in (level for level in LEVELS if any(span.name for each in true for span in each.spans[level])):
-        if not any(span.name for each in said for span in each.spans[level]):
-            has_observations = level == "phase" and "events" in files[1].by_format and not observed
-            obstacles.append(f"no {level} is ever predicted" + ("; try --observed" if has_observations else ""))
-            continue
-        words = vocabulary(true, said, level, names, background)
-        aligned = {
-            case: each for case, pair in pairs.items() if len((each := align(*pair, level, words.classes)).truth)
-        }
-        if len({label for each in aligned.values() for label in each.truth.tolist()}) < 2:
-            obstacles.append(
-                f"the truth has a single class of {level}: {listed(words.names[: words.in_truth]) or 'background'}"
-            )
-            continue
-        measures = {case: measure(each, len(words.names), relaxed) for case, each in aligned.items()}
-        summaries.append(Summary(level, measures, words, seed))
-        plots += ribbons(level, aligned, words.names)
-    if not summaries or (summaries[0].level == "step" and obstacles):
-        raise ScrubinError(f"nothing can be scored: {obstacles[0] if obstacles else 'the truth has only background'}")
-    notes += [f"Steps are not scored: {each}." for each in obstacles]
-    is_simulated = any(summary.simulated for summary in files[1].summaries)
+    if not names and (found := explaining_pack(*zip(*pairs.values(), strict=True))):
+        name, names = found
+        notes.append(f"Numbers and spellings were matched through the bundled pack {name}, which has these phases.")
+
+    phases, steps = _scored("phase", pairs, names, background, relaxed, seed), None
+    try:
+        steps = _scored("step", pairs, names, background, relaxed, seed)
+    except _NothingToScoreError as obstacle:
+        if not phases:
+            raise
+        notes.append(f"Steps are not scored: {obstacle}.")
+    if not (levels := [each for each in (phases, steps) if each]):
+        raise ScrubinError("nothing can be scored: the truth has only background")
+
+    summaries, leaks = [summary for summary, _ in levels], len(seen) == len(everything)
+    title = "Recognition of " + " and ".join(f"{each.level}s" for each in summaries)
+    is_simulated = data == "unstated" and any(summary.simulated for summary in said.files.summaries)
     return Report(
-        "Recognition of " + " and ".join(f"{each.level}s" for each in summaries),
+        f"{title}, on cases named as in the pack's training" if leaks else title,
         [table for each in summaries for table in each.tables()],
-        data="simulated" if is_simulated and data == "unstated" else data,
-        protocol=_protocol(relaxed, files[1], background),
-        plots=plots,
+        data="simulated" if is_simulated else data,
+        protocol=_protocol(relaxed, said.files, background),
+        plots=[plot for _, plots in levels for plot in plots],
         notes=[*notes, *(note for each in summaries for note in each.notes())],
-        provenance=provenance(sides[0], sides[1], seed),
-        scores=summaries[0].scores | {"steps": summaries[-1].scores if summaries[-1].level == "step" else None},
+        provenance=provenance(true, said, seed),
+        scores=summaries[0].scores | {"steps": steps[0].scores if steps else None, "leaks": leaks},
     )

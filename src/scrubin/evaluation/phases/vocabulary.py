@@ -6,12 +6,14 @@ from pathlib import Path
 
 from scrubin.corpus.labels import Names
 from scrubin.corpus.marks import Level
-from scrubin.corpus.stages import Timeline
+from scrubin.corpus.timelines import Timeline
 from scrubin.errors import ScrubinError
+from scrubin.evaluation.cases import listed
 from scrubin.evaluation.phases.alignment import NOTHING
+from scrubin.pack import Pack, bundled_packs
 from scrubin.tables import squeezed
 
-_LISTED = 12
+_MOST_CLASSES = 1000
 
 
 @dataclass(frozen=True)
@@ -21,11 +23,6 @@ class Vocabulary:
     in_truth: int
     classes: dict[str, int]
     """The place in `names` of each spelling."""
-
-
-def listed(names: Iterable[str]) -> str:
-    names = list(names)
-    return ", ".join(names[:_LISTED]) + (f" and {len(names) - _LISTED} more" if names[_LISTED:] else "")
 
 
 def _spellings(timelines: Iterable[Timeline], level: Level) -> dict[str, Path]:
@@ -46,8 +43,6 @@ def explaining_pack(truth: Collection[Timeline], predicted: Collection[Timeline]
     true_steps, said_steps = (set(map(squeezed, _spellings(side, "step"))) for side in (truth, predicted))
     if said <= true and (said_steps <= true_steps or not true_steps):
         return None
-    from scrubin.pack import Pack, bundled_packs
-
     fitting = [
         (pack, names)
         for pack, names in ((pack, Names(Pack.open(pack).about.procedure)) for pack in bundled_packs())
@@ -74,6 +69,8 @@ def vocabulary(
 
     blank = set(map(key, background))
     true, said = _spellings(truth, level), _spellings(predicted, level)
+    if len(true) > _MOST_CLASSES:
+        raise ScrubinError(f"the truth has {len(true):,} {level}s, and the limit is {_MOST_CLASSES:,}: {listed(true)}")
     usual = [*names.procedure.phases, *names.procedure.steps] if names else []
     ordered = sorted(true, key=lambda each: usual.index(name) if (name := name_of(each)) in usual else len(usual))
     ordered = sorted(true, key=int) if all(map(str.isdecimal, true)) else ordered
@@ -89,5 +86,15 @@ def vocabulary(
             )
         if key(spelling) not in blank:
             shown.setdefault(key(spelling), name_of(spelling))
+    if names and len(shown) > in_truth:
+        # One class under two names, or phases numbered from 1, would be scored as wrong throughout.
+        unpredicted = shown.keys() - map(key, said)
+        for spelling, source in true.items():
+            if key(spelling) in unpredicted and not _in_procedure(spelling, level, names):
+                raise ScrubinError(
+                    f"{source}: the {level} {spelling!r} is unknown to the pack, which numbers phases from 0, while "
+                    f"the truth never has {listed(list(shown.values())[in_truth:])}. "
+                    "Correct it, or name it with --background or --ignore"
+                )
     places = {each: place for place, each in enumerate(shown)}
     return Vocabulary(list(shown.values()), in_truth, {each: places.get(key(each), NOTHING) for each in true | said})

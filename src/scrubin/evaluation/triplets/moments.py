@@ -3,18 +3,20 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
-from scrubin.corpus.cholect50 import read_cholect50
+from scrubin.corpus.formats.cholect50 import read_cholect50
 from scrubin.corpus.labels import Names, case_name
 from scrubin.errors import ScrubinError, reading
-from scrubin.evaluation.stills import videos_in
+from scrubin.evaluation.cases import CaseNames, rows_by, videos_in
 from scrubin.events import Advice
 from scrubin.mining.remarks import read_remarks
 from scrubin.motion.tracks import CLIP_SECONDS
 from scrubin.procedure import Activity
 from scrubin.storage import fingerprint
-from scrubin.tables import Row, read_rows, squeezed
+from scrubin.tables import read_rows, squeezed
+from scrubin.times import within_a_case
 from scrubin.video.sources import open_source
 
 SLOTS = Activity._fields
@@ -61,47 +63,39 @@ class AnyNames(Names):
 
     def __init__(self) -> None:
         self._known = {}
+        self.slots = cache(self._slots)
 
     def __call__(self, kind: str, spelling: str) -> str:
         return self._known.setdefault(
             (kind, squeezed(spelling)), re.sub(r"[\W_]+", "_", spelling.casefold()).strip("_")
         )
 
-
-def slots_of(row: Row, names: Names) -> Slots:
-    return tuple(None if squeezed(row[slot]) in _NULLS else names(slot, row[slot]) for slot in SLOTS)
+    def _slots(self, *spellings: str | None) -> Slots:
+        return tuple(
+            self(slot, each) if each and squeezed(each) not in _NULLS else None
+            for slot, each in zip(SLOTS, spellings, strict=True)
+        )
 
 
 def slots_in(advice: Sequence[Advice]) -> tuple[Slots, ...]:
     return tuple(dict.fromkeys(each.slots for each in advice if any(each.slots)))
 
 
-def place_of(row: Row) -> tuple[str, float]:
-    if not row["case"]:
-        raise ValueError("`case` is empty")
-    if squeezed(row["case"]) in ("total", "totals"):
-        raise ValueError("this is a row of totals, not a case; delete it")
-    return case_name(row["case"]), row.time("time")
-
-
-def _from_table(path: Path, names: Names) -> Iterator[Moment]:
+def _from_table(path: Path, names: AnyNames) -> Iterator[Moment]:
     """Rows of one case and time are one moment with several triplets."""
-    moments: dict[tuple[str, float], Moment] = {}
+    found: dict[tuple[str, float], tuple[list[str], list[Slots]]] = {}
+    case_of = CaseNames()
     for row in read_rows(path, COLUMNS | _MORE, required=("case", "time", SLOTS)):
         with reading(row.place):
-            video, image = (
-                path.parent / row[kind].replace("\\", "/") if row[kind] else None for kind in ("video", "image")
-            )
-            moment = Moment(
-                *place_of(row), (), video, image, row["procedure"], row["task"], case_name(row["fold"]).casefold()
-            )
-            known, slots = moments.get(place_of(row), moment), slots_of(row, names)
-            if replace(known, triplets=()) != moment:
+            facts = [row[column] for column in _MORE]
+            known, triplets = found.setdefault((case_of(row["case"]), row.time("time")), (facts, []))
+            if facts != known:
                 raise ValueError("an earlier row has this case and time, but another picture, task or fold")
-            moments[place_of(row)] = replace(
-                known, triplets=tuple(dict.fromkeys([*known.triplets, *[slots] * any(slots)]))
-            )
-    return iter(moments.values())
+            triplets.append(names.slots(*(row[slot] for slot in SLOTS)))
+    for (case, time), ((*pictures, procedure, task, fold), triplets) in found.items():
+        video, image = (path.parent / each.replace("\\", "/") if each else None for each in pictures)
+        distinct = tuple(dict.fromkeys(filter(any, triplets)))
+        yield Moment(case, time, distinct, video, image, procedure, task, case_name(fold).casefold())
 
 
 def _from_cholect50(folder: Path, names: Names) -> Iterator[Moment]:
@@ -114,15 +108,17 @@ def _from_mined(path: Path) -> Iterator[Moment]:
     for remark in read_remarks(path):
         if not (name := remark.case or (remark.video and Path(remark.video).stem)) or remark.start is None:
             raise ScrubinError(f"{path}: a line has no case or no time; mine a corpus, or timed transcripts")
+        with reading(f"{path}, at {remark.text[:40]!r}"):
+            time = within_a_case(remark.start)
         video, triplets = path.parent / remark.video if remark.video else None, slots_in(remark.triplets)
         text = remark.text if remark.triplets else ""
-        yield Moment(case_name(name), remark.start, triplets, video, procedure=remark.procedure or "", text=text)
+        yield Moment(case_name(name), time, triplets, video, procedure=remark.procedure or "", text=text)
 
 
 def _with_silence(lines: Sequence[Moment]) -> Iterator[Moment]:
     """Each line that advises, and a clip every ten seconds of the silence that is clear of them all."""
-    for case in cases_of(lines):
-        own = [each for each in lines if each.case == case]
+    for case, rows in rows_by(each.case for each in lines).items():
+        own = [lines[row] for row in rows]
         if len({each.video for each in own}) > 1:
             raise ScrubinError(f"case {case} has several recordings; give its clips in a table")
         yield from (spoken := [each for each in own if each.text])
@@ -132,7 +128,7 @@ def _with_silence(lines: Sequence[Moment]) -> Iterator[Moment]:
                 yield replace(own[0], time=time, triplets=(), text="")
 
 
-def moments_of(labels: Labels, names: Names, videos: str | Path | None = None) -> list[Moment]:
+def moments_of(labels: Labels, names: AnyNames, videos: str | Path | None = None) -> list[Moment]:
     if not labels:
         raise ScrubinError("the labels are empty")
     if not isinstance(labels, str | Path):
@@ -157,5 +153,5 @@ def cases_of(moments: Sequence[Moment]) -> list[str]:
     return list(dict.fromkeys(each.case for each in moments))
 
 
-def stamped(moments: Sequence[Moment]) -> dict[str, str]:
-    return {"labels": fingerprint([(each.case, each.time, each.triplets) for each in moments])}
+def labels_fingerprint(moments: Sequence[Moment]) -> str:
+    return fingerprint([(each.case, each.time, each.triplets) for each in moments])

@@ -10,16 +10,16 @@ from xml.etree.ElementTree import ParseError
 
 from defusedxml.ElementTree import fromstring
 
-from scrubin.corpus import boris, stretches
-from scrubin.corpus.announced import EventsFile, Line
 from scrubin.corpus.chapters import read_chapters
-from scrubin.corpus.cholec80 import phase_marks
-from scrubin.corpus.cholect50 import cholect50_marks
-from scrubin.corpus.cvat import cvat_marks
-from scrubin.corpus.elan import elan_marks
-from scrubin.corpus.labelstudio import label_studio_marks
+from scrubin.corpus.formats import boris, stretches
+from scrubin.corpus.formats.cholec80 import phase_marks
+from scrubin.corpus.formats.cholect50 import cholect50_marks
+from scrubin.corpus.formats.cvat import cvat_marks
+from scrubin.corpus.formats.elan import elan_marks
+from scrubin.corpus.formats.events import EventsFile, Line
+from scrubin.corpus.formats.labelstudio import label_studio_marks
+from scrubin.corpus.formats.multibypass import multibypass_marks
 from scrubin.corpus.marks import Marks, NotLabelsError, Span, case_of_file
-from scrubin.corpus.multibypass import multibypass_marks
 from scrubin.corpus.videos import Videos, files_under
 from scrubin.errors import ScrubinError, reading
 from scrubin.tables import TABLE_SUFFIXES, NoHeaderError, read_rows, read_text, reading_json

@@ -6,8 +6,8 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from scrubin.glossaries.files import read_terms
-from scrubin.glossaries.terms import WORD, Kind, Term, key
+from scrubin.glossary.files import read_terms
+from scrubin.glossary.terms import WORD, Kind, Term, key
 from scrubin.procedure import ANY_ACTION, ANY_INSTRUMENT, Noun, Procedure
 
 __all__ = ["Glossary", "Mention", "Term"]
@@ -43,7 +43,7 @@ class Glossary:
     @cache
     def general() -> "Glossary":
         """The one that ships with the package."""
-        return Glossary.read(Path(__file__).parent / "glossaries" / "general.txt")
+        return Glossary.read(Path(__file__).parent / "general.txt")
 
     @staticmethod
     def read(path: str | Path) -> "Glossary":

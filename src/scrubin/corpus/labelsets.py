@@ -9,15 +9,15 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from scrubin.corpus.cholec80 import read_cholec80
-from scrubin.corpus.cholect45 import read_cholect45
-from scrubin.corpus.cholect50 import read_cholect50
+from scrubin.corpus.formats.cholec80 import read_cholec80
+from scrubin.corpus.formats.cholect45 import read_cholect45
+from scrubin.corpus.formats.cholect50 import read_cholect50
+from scrubin.corpus.formats.moments import read_table
+from scrubin.corpus.formats.voc import read_voc
+from scrubin.corpus.labelfiles import LabelFiles
 from scrubin.corpus.labelling import labels_of
 from scrubin.corpus.labels import Label, Names, case_name
-from scrubin.corpus.recognising import LabelFiles
-from scrubin.corpus.table import read_table
 from scrubin.corpus.videos import Videos, files_under
-from scrubin.corpus.voc import read_voc
 from scrubin.errors import reading
 from scrubin.procedure import Procedure, Settings
 from scrubin.tables import TABLE_SUFFIXES

@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qs, unquote, urlsplit
 
-from scrubin.corpus.labelling import whole_seconds
-from scrubin.corpus.marks import SHAPES, Marks, Shot, Span, case_of_file, case_of_media
+from scrubin.corpus.marks import SHAPES, Marks, Shot, Span, case_of_file, case_of_media, whole_seconds
 from scrubin.times import within_a_case
 from scrubin.video.content import Area
 

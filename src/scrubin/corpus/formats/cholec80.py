@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
-from scrubin.corpus.labelling import whole_seconds
 from scrubin.corpus.labels import Label, Names, case_name
-from scrubin.corpus.marks import Marks, NotLabelsError, Span, case_of_file, sampled, unbroken_length
+from scrubin.corpus.marks import Marks, NotLabelsError, Span, case_of_file, sampled, unbroken_length, whole_seconds
 from scrubin.errors import reading
 from scrubin.tables import read_text
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from scrubin.errors import ScrubinError, reading
-from scrubin.glossaries.terms import Kind, Term
+from scrubin.glossary.terms import Kind, Term
 from scrubin.tables import read_text
 
 LARGEST = 2_000_000
