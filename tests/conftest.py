@@ -7,6 +7,7 @@ if "PYTEST_XDIST_WORKER" in os.environ:  # Before any library starts its threads
 import pytest
 from hypothesis import settings
 from support import backbones, toy
+from support.hub import serving
 
 import scrubin
 
@@ -18,7 +19,10 @@ SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
 
 @pytest.fixture(scope="session", autouse=True)
 def _own_cache(tmp_path_factory):
-    os.environ["SCRUBIN_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+    os.environ["SCRUBIN_CACHE"] = str(cache := tmp_path_factory.mktemp("cache"))
+    if "PYTEST_XDIST_WORKER" in os.environ:  # The workers of one run prepare each model once between them.
+        (prepared := tmp_path_factory.getbasetemp().parent / "prepared").mkdir(exist_ok=True)
+        (cache / "prepared").symlink_to(prepared)
     os.environ.pop("SCRUBIN_PACK", None)
 
 
@@ -33,6 +37,13 @@ def data():
 def engine():
     """The bundled pack, on its real weights."""
     return scrubin.Engine("cholecystectomy")
+
+
+@pytest.fixture
+def hub(tmp_path, monkeypatch):
+    """An empty model cache, and a stand-in for huggingface.co on loopback."""
+    with serving(tmp_path / "hub", monkeypatch) as stand_in:
+        yield stand_in
 
 
 @pytest.fixture(scope="session")

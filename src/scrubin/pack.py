@@ -14,15 +14,17 @@ from safetensors import SafetensorError
 from safetensors.numpy import load_file, save
 
 from scrubin.errors import ScrubinError, reading
-from scrubin.hub import Pretrained, download
-from scrubin.procedure import Procedure, Settings, Stage
-from scrubin.storage import fingerprint, read_toml
+from scrubin.hub import Pretrained, hub_cache
+from scrubin.procedure import Line, Procedure, Settings, Stage
+from scrubin.storage import fingerprint
+from scrubin.textfiles import MEGABYTE, check_size, file_size, read_toml
 
 FORMAT_VERSION = 2
 MANIFEST = "pack.toml"
 HEADS, CALIBRATION, NARRATOR = "heads.safetensors", "calibration.safetensors", "narrator.safetensors"
 ADAPTER, COACH, ADVICE = "adapter.safetensors", "coach.toml", "advice.safetensors"
 OPTIONAL_FILES = (NARRATOR, ADAPTER, COACH, ADVICE)
+_LARGEST = {".toml": 16 * MEGABYTE, ".md": 16 * MEGABYTE, ".safetensors": 65_536 * MEGABYTE}
 _PATCH, _LONGEST_SIDE = 14, 1036
 _BUNDLED = Path(__file__).parent / "packs"
 
@@ -58,7 +60,7 @@ class NarratorSettings(Settings):
     )
     vision_windows: int = Field(default=4, ge=1, le=32)
     text_tokens: int = Field(default=64, ge=1, le=1024)
-    words: list[str] = []
+    words: list[Line] = []
     """The words outside the procedure's vocabulary that the narrator was trained on. Set by training."""
     variant: Variant = "transitions"
     learned_from: Literal["labels", "speech"] = "labels"
@@ -77,11 +79,11 @@ class Thresholds(Settings):
 class Description(Settings):
     """What a recipe and the pack that it builds have in common."""
 
-    name: str = Field(pattern=r"^[a-z][a-z0-9_-]*$", max_length=60)
-    version: str = "1"
-    licence: str
-    credits: list[str] = []
-    limits: list[str] = []
+    name: str
+    version: Line = "1"
+    licence: Line
+    credits: list[Line] = []
+    limits: list[Line] = []
     simulated: bool = False
     """Whether it learned from drawn cases. Whatever shows its results says so."""
     trained_on: list[str] = []
@@ -92,6 +94,13 @@ class Description(Settings):
     encoder: EncoderSettings = EncoderSettings()
     narrator: NarratorSettings = NarratorSettings()
     thresholds: Thresholds = Thresholds()
+
+    @field_validator("name")
+    @classmethod
+    def _plain_name(cls, name: str) -> str:
+        if not re.fullmatch("[a-z][a-z0-9_-]{0,59}", name):
+            raise ValueError(f"write {name!r} in lower-case letters, digits, - and _, a letter first and at most 60")
+        return name
 
     def was_trained_on(self, case: str) -> bool:
         return fingerprint(case) in self.trained_on
@@ -107,19 +116,58 @@ def bundled_packs() -> list[str]:
     return sorted(path.parent.name for path in _BUNDLED.glob(f"*/{MANIFEST}"))
 
 
+def hub_source(pack: str | Path) -> Pretrained | None:
+    """The repository, if that is what `pack` names. A mistyped folder must not be sent to the hub as a name."""
+    if isinstance(pack, str) and re.fullmatch(r"\w[\w.-]*/\w[\w.-]*(@[\w.-]+)?", pack):
+        return None if Path(pack).parent.exists() else Pretrained.named(pack)
+    return None
+
+
+def download_pack(source: Pretrained) -> Path:
+    """Its latest version. The manifest is cached last, so that a pack which has one there is whole."""
+    commit = source.latest(MANIFEST)
+    for name in (HEADS, CALIBRATION):
+        commit.file(name)
+    for name in OPTIONAL_FILES:
+        commit.download(name)
+    source.download(MANIFEST)
+    return commit.file(MANIFEST).parent
+
+
 def _locate(pack: str | Path) -> Path:
     if isinstance(pack, str) and pack in bundled_packs():
         return _BUNDLED / pack
-    if Path(pack).is_dir():
-        return Path(pack)
-    # A mistyped folder must not be sent to the hub as a repository's name.
-    if isinstance(pack, str) and re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", pack) and not Path(pack).parent.exists():
-        manifest = download(pack, None, MANIFEST)
-        assert manifest
-        for name in (HEADS, CALIBRATION, *OPTIONAL_FILES):
-            download(pack, manifest.parent.name, name, optional=name in OPTIONAL_FILES)
-        return manifest.parent
+    with reading(pack):
+        if pack and Path(pack).is_dir():
+            return Path(pack)
+        if source := hub_source(pack):
+            manifest = source.cached(MANIFEST)
+            return manifest.parent if manifest else download_pack(source)
     raise ScrubinError(f"unknown pack {str(pack)!r}; give a pack's folder or one of: {', '.join(bundled_packs())}")
+
+
+def _is_from_hub(path: Path) -> bool:
+    return path.resolve().is_relative_to(hub_cache().resolve())
+
+
+def _check_files(folder: Path) -> None:
+    """Those of the kinds that are ever read or copied."""
+    for path in (path for path in folder.iterdir() if path.suffix in _LARGEST):
+        with reading(path, RuntimeError):  # A loop of links.
+            if not (path.resolve().is_relative_to(folder.resolve()) or (_is_from_hub(folder) and _is_from_hub(path))):
+                raise ValueError("it is a link that leaves the pack's folder; put the file itself there")
+            check_size(file_size(path), _LARGEST[path.suffix])
+
+
+def _read_manifest(path: Path) -> Description:
+    manifest = read_toml(path)
+    with reading(path):
+        version = manifest.pop("format_version")
+        if type(version) is not int or version < 1:
+            raise ValueError("format_version must be a whole number from 1")
+        if version > FORMAT_VERSION:
+            raise ValueError(f"format version {version} needs a newer scrubin; this one reads up to {FORMAT_VERSION}")
+        return Description.model_validate(manifest)
 
 
 @dataclass(frozen=True)
@@ -129,15 +177,22 @@ class Pack:
 
     @classmethod
     def open(cls, pack: str | Path) -> Self:
-        """Opens a bundled pack by name, a folder, or `owner/name` on huggingface.co."""
+        """Opens a bundled pack by name, a folder, or `owner/name` on huggingface.co, with an optional `@revision`."""
         folder = _locate(pack)
-        with reading(folder / MANIFEST):
-            manifest = read_toml(folder / MANIFEST)
-            if (version := manifest.pop("format_version")) not in range(1, FORMAT_VERSION + 1):
-                raise ValueError(
-                    f"format version {version} needs a newer scrubin; this one reads up to {FORMAT_VERSION}"
-                )
-            return cls(folder, Description.model_validate(manifest))
+        if folder.parent != _BUNDLED:  # Some installers link a package's files.
+            with reading(folder):
+                _check_files(folder)
+        opened = cls(folder, _read_manifest(folder / MANIFEST))
+        for settings in (opened.about.encoder, opened.about.narrator):
+            opened.check_model_name(settings.model.id)
+        return opened
+
+    def check_model_name(self, name: str) -> None:
+        """A pack that was trained on a local model names its path. No pack may name another machine's."""
+        if re.match(r"[/\\]{2}", name):
+            raise ScrubinError(f"{self.folder}: the model {name} is on a network share; give it a local path")
+        if Path(name).is_absolute() and _is_from_hub(self.folder):
+            raise ScrubinError(f"{self.folder}: a pack from huggingface.co cannot name {name}, a path on this machine")
 
     @classmethod
     def write(cls, folder: Path, about: Description, files: dict[str, Tensors]) -> Self:
@@ -151,7 +206,7 @@ class Pack:
 
     def tensors(self, name: str) -> Tensors:
         """A file's tensors, with half precision widened to float32."""
-        with reading(self.folder / name, SafetensorError):
+        with reading(self.folder / name, SafetensorError, TypeError, AttributeError):  # Types that NumPy lacks.
             stored = load_file(self.folder / name)
         return {key: value.astype(np.float32) if value.dtype == np.float16 else value for key, value in stored.items()}
 

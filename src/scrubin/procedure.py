@@ -5,7 +5,9 @@ from collections.abc import Collection
 from functools import cached_property
 from typing import Annotated, NamedTuple, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+
+from scrubin.errors import printable
 
 ANY_INSTRUMENT, ANY_ACTION = "instrument", "work_on"
 """Where a procedure has these, they stand in for what a speaker leaves out, as in "the duct is clipped"."""
@@ -13,7 +15,11 @@ ANY_INSTRUMENT, ANY_ACTION = "instrument", "work_on"
 WHOLE_OPERATION = "operation"
 """As a procedure's only phase, it covers all of every video."""
 
-Name = Annotated[str, StringConstraints(pattern=r"^[a-z][a-z0-9_]*$", max_length=60)]
+
+def _plain_name(name: str) -> str:
+    if not re.fullmatch("[a-z][a-z0-9_]{0,59}", name):
+        raise ValueError(f"write {name!r} in lower-case letters, digits and _, a letter first and at most 60 in all")
+    return name
 
 
 def _plain_words(text: str) -> str:
@@ -23,6 +29,9 @@ def _plain_words(text: str) -> str:
     return text
 
 
+Name = Annotated[str, AfterValidator(_plain_name)]
+Line = Annotated[str, AfterValidator(printable)]
+"""Free text. A stranger may have written it, and a terminal may show it."""
 Phrase = Annotated[str, AfterValidator(_plain_words)]
 Verb = tuple[Phrase, Phrase, Phrase]
 """As in cut, cuts, cutting."""
@@ -48,7 +57,7 @@ class Stage(NamedTuple):
 
 
 class Entry(Settings):
-    aliases: list[str] = []
+    aliases: list[Line] = []
     """Other spellings in label files and chapters."""
     heard_as: list[Phrase] = []
     """Other words for it in speech, such as a participle or a plural."""
@@ -71,8 +80,8 @@ class Action(Entry):
 
 
 class Step(Settings):
-    aliases: list[str] = []
-    about: str = Field(default="", max_length=300)
+    aliases: list[Line] = []
+    about: Line = Field(default="", max_length=300)
     """What happens in it, to find it in narration."""
     instruments: list[Name] = []
     """Those that show the step. Without any, the step is learned from the pictures."""
@@ -88,7 +97,7 @@ class Phase(Noun):
 
 
 class Procedure(Settings):
-    title: str = Field(min_length=1, max_length=200)
+    title: Line = Field(min_length=1, max_length=200)
     phases: dict[Name, Phase] = Field(min_length=1)
     instruments: dict[Name, Instrument] = Field(default={ANY_INSTRUMENT: Instrument()}, min_length=1)
     actions: dict[Name, Action] = {}
@@ -105,6 +114,19 @@ class Procedure(Settings):
         ):
             if unknown := sorted(used - defined.keys()):
                 raise ValueError(f"the {kind} {unknown[0]!r} is used but not defined")
+        return self
+
+    @model_validator(mode="after")
+    def _is_within_limits(self) -> Self:
+        for kind, listed, most in (
+            ("phases and steps", self.stages, 1_000),
+            ("instruments", self.instruments, 500),
+            ("actions", self.actions, 1_000),
+            ("targets", self.targets, 1_000),
+            ("triplets", self.activities, 5_000),
+        ):
+            if len(listed) > most:
+                raise ValueError(f"it has more than {most:,} {kind}, the limit")
         return self
 
     @cached_property

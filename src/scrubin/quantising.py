@@ -1,6 +1,9 @@
 """Exports a vision transformer to ONNX, with its matrix products in int8."""
 
-from collections.abc import Sequence
+import logging
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import torch
@@ -8,6 +11,21 @@ from onnxruntime.quantization import QuantType, quantize_dynamic
 from torch import nn
 
 
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """Both libraries warn of what does not apply here, and one would give the root logger a handler to do so."""
+    before = logging.root.manager.disable
+    logging.root.addHandler(placeholder := logging.NullHandler())
+    logging.disable(logging.WARNING)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    finally:
+        logging.disable(before)
+        logging.root.removeHandler(placeholder)
+
+
+@_quietly()
 def write_int8(
     path: Path, model: nn.Module, size: tuple[int, int], outputs: Sequence[str], exact: Sequence[int]
 ) -> None:

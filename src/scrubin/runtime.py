@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from onnxruntime import InferenceSession
 
 from scrubin.arrays import Floats
+from scrubin.errors import Unavailable
 
 VISION = "vision.onnx"
 
@@ -21,10 +22,14 @@ def open_session(model: Path) -> InferenceSession:
     options = onnxruntime.SessionOptions()
     options.log_severity_level = 3
     # The library ignores the variable by which users and launchers share out cores. 0 is its default.
-    options.intra_op_num_threads = int(os.environ.get("OMP_NUM_THREADS", "").partition(",")[0] or 0)
+    threads = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
+    options.intra_op_num_threads = int(threads) if threads.isdecimal() else 0
     # An idle session's threads would otherwise spin on the core that the next stage needs.
     options.add_session_config_entry("session.force_spinning_stop", "1")
-    return InferenceSession(model, options, providers=["CPUExecutionProvider"])
+    try:
+        return InferenceSession(model, options, providers=["CPUExecutionProvider"])
+    except Exception as error:  # The library's errors have no common class.
+        raise Unavailable(f"{model.parent}: the cached model does not load; delete that folder ({error})") from error
 
 
 def run_each(session: InferenceSession, crops: NDArray[np.uint8]) -> list[Floats]:

@@ -12,11 +12,13 @@ from typing import Any
 
 from platformdirs import user_cache_path
 
+from scrubin.errors import ScrubinError
+
 _SAMPLES, _SAMPLE_BYTES = 64, 1 << 18
 
 
 def cache_folder() -> Path:
-    return Path(os.environ.get("SCRUBIN_CACHE") or user_cache_path("scrubin"))
+    return Path(os.environ.get("SCRUBIN_CACHE") or user_cache_path("scrubin")).expanduser()
 
 
 def fingerprint(*parts: object) -> str:
@@ -46,6 +48,8 @@ def sampled_content(path: Path) -> tuple[int, bytes]:
 @contextmanager
 def appearing_whole(path: Path) -> Iterator[Path]:
     """Yields a scratch path for a file or folder, and moves it to `path` only if the block finishes."""
+    if path.parent == Path("/dev") or (path.exists() and not (path.is_file() or path.is_dir())):
+        raise ScrubinError(f"{path}: a device or a pipe cannot be replaced; name an ordinary file")
     path.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=".partial-") as scratch:
         draft = Path(scratch) / path.name

@@ -4,14 +4,16 @@ import logging
 import os
 import signal
 import sys
+from typing import Annotated
 
-from typer import Typer
+from typer import Exit, Option, Typer
 
-from scrubin.cli import cases, evaluate
+from scrubin.cli import cases, evaluate, packs
 from scrubin.cli.add import add
 from scrubin.cli.bench import bench
 from scrubin.cli.curate import curate
 from scrubin.cli.demo import demo, simulate
+from scrubin.cli.doctor import doctor
 from scrubin.cli.export import export
 from scrubin.cli.mine import define, induce, mine
 from scrubin.cli.options import NOTICE
@@ -28,12 +30,30 @@ app = Typer(
     add_completion=False,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["--help", "-h"]},
 )
 
-for command in (demo, watch, serve, add, search, export, curate, train, mine, induce, define, teach, simulate, bench):
-    app.command()(command)
-app.add_typer(cases.app, name="cases")
-app.add_typer(evaluate.app, name="eval")
+_USING = (demo, doctor, watch, serve, add, search, export)
+_BUILDING = (curate, train, mine, induce, define, teach, simulate, bench)
+for command in _USING + _BUILDING:
+    app.command(short_help=str(command.__doc__).partition("\n")[0])(command)  # By default it would be cut short.
+for name, group in {"packs": packs.app, "cases": cases.app, "eval": evaluate.app}.items():
+    app.add_typer(group, name=name, short_help=group.info.help)
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        print(f"scrubin {version('scrubin')}")
+        raise Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[bool, Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    pass
 
 
 def main() -> None:
@@ -48,4 +68,4 @@ def main() -> None:
     try:
         app(prog_name="scrubin")
     except (ScrubinError, OSError) as error:
-        sys.exit(f"scrubin: {' '.join(str(error).split())}")
+        sys.exit(f"scrubin: {error}")

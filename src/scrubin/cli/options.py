@@ -17,3 +17,7 @@ Device = Annotated[
     Option(metavar="NAME", help="cpu, cuda, cuda:N, mps or auto. Default: cpu; auto for a pretrained model."),
 ]
 Reference = Annotated[bool, Option("--reference", help="Run in PyTorch float32, not the tuned path.")]
+Ray = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Spread the videos over the Ray cluster at HOST:PORT, or auto.")
+]
+Json = Annotated[bool, Option("--json", help="Print JSON.")]
