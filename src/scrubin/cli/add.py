@@ -7,20 +7,22 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Exit, Option
 
 from scrubin.cli.library_options import Date, LibraryFolder, Procedure, Tags, Trainee, details_of, following
-from scrubin.cli.options import Device, Pack
+from scrubin.cli.options import Device, Pack, Ray
 
 if TYPE_CHECKING:
     from scrubin.library.adding import Added
 
 
 def _report(added: "Added") -> None:
+    from scrubin.output.wording import one_line
     from scrubin.times import format_time
 
     if added.error or not added.case:
         print(f"scrubin: {' '.join(str(added.error).split())}", file=sys.stderr)
     else:
         case, state = added.case, "added" if added.is_new else "in the library"
-        print(f"{case.name}: {state}, {format_time(case.duration or 0)}, {case.pack or 'no pack'}", flush=True)
+        origin = "" if case.name == added.path.stem else f" ({one_line(str(added.path))})"
+        print(f"{case.name}: {state}, {format_time(case.duration or 0)}, {case.pack or 'no pack'}{origin}", flush=True)
 
 
 def add(
@@ -35,6 +37,7 @@ def add(
     join: Annotated[bool, Option("--join", help="The files are the parts of one case, in order.")] = False,
     reprocess: Annotated[bool, Option("--reprocess", help="Process known cases again. Drop it to resume.")] = False,
     device: Device = None,
+    ray: Ray = None,
 ) -> None:
     """Add recordings to the library, and process them. Run it again to carry on after an interruption."""
     from scrubin.api import chosen_pack
@@ -55,6 +58,7 @@ def add(
             reprocess=reprocess,
             join=join,
             device=device,
+            ray=ray,
             on_event=follow,
             on_added=_report,
         )

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from scrubin.cli.options import Ray
 from scrubin.cli.text_options import Endpoint, TextModelName
 
 
@@ -25,6 +26,7 @@ def curate(
     text_model: TextModelName = None,
     endpoint: Endpoint = None,
     device: Annotated[str | None, Option(metavar="NAME", help="cpu, cuda, cuda:N, mps or auto (the default).")] = None,
+    ray: Ray = None,
 ) -> None:
     """Turn narrated videos into a corpus to train on. Run it again to resume."""
     options = dict(locals())  # The Python call takes the same names.

@@ -30,8 +30,9 @@ def train(
 
     from scrubin.publishing import CARD
     from scrubin.training.build import train as run
-    from scrubin.training.team import team
 
     folder = run(**options)
+    from scrubin.training.team import team  # Only now, so that a bad recipe is refused before PyTorch loads.
+
     team().print(f"Wrote the pack. Its scores are in {folder / CARD}")
     team().end_training()

@@ -1,6 +1,5 @@
 """`scrubin curate`: from narrated videos or transcripts to a corpus that `train` reads."""
 
-import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -8,12 +7,15 @@ from logging import getLogger
 from pathlib import Path
 from typing import Any
 
+from scrubin.cluster.spreading import Needs, PerProcess, spread
 from scrubin.corpus.chapters import Chapter, chapters_beside, read_chapters
-from scrubin.corpus.store import MANIFEST
-from scrubin.curation.curator import Curator
+from scrubin.curation.curator import Curator, Kept
+from scrubin.curation.destination import check_destination, check_nothing_is_lost, note_sources
 from scrubin.curation.drafting import draft_recipe
+from scrubin.curation.hierarchy import Hierarchy
 from scrubin.curation.inputs import Recording, find_recordings
-from scrubin.curation.steps import merge_titles
+from scrubin.curation.step_names import StepNames
+from scrubin.curation.titles import merge_titles
 from scrubin.curation.writing import WORK, Curation, write_corpus, write_recipe
 from scrubin.errors import ScrubinError, Unavailable, reading
 from scrubin.glossary import Glossary
@@ -21,11 +23,10 @@ from scrubin.language.model import TextModel, open_model
 from scrubin.pack import Description, Pack
 from scrubin.procedure import Procedure
 from scrubin.progress import progress
-from scrubin.speech.punctuation import PUNCTUATOR
-from scrubin.speech.recognition import Recogniser
-from scrubin.storage import fingerprint, read_toml, sampled_content
+from scrubin.storage import fingerprint, sampled_content
+from scrubin.textfiles import read_toml
 
-_SOURCES = "sources"
+_GIGABYTES = 5  # The default speech and text models together.
 
 
 def _recipe_of(procedure: str | Path) -> dict[str, Any]:
@@ -38,19 +39,6 @@ def _recipe_of(procedure: str | Path) -> dict[str, Any]:
             for key in labels.keys() & {"path", "videos"}:
                 labels[key] = str((Path(procedure).parent / labels[key]).resolve())
     return {key: value for key, value in tables.items() if key != "format_version"}
-
-
-def _check_destination(out: Path) -> None:
-    is_ours = (out / WORK).is_dir() or (out / MANIFEST).is_file()
-    if out.exists() and not is_ours and (not out.is_dir() or any(out.iterdir())):
-        raise ScrubinError(f"{out}: it holds something other than a corpus; choose a new folder")
-
-
-def _check_nothing_is_lost(out: Path, recordings: list[Recording]) -> None:
-    earlier = json.loads(listed.read_bytes()) if (listed := out / WORK / _SOURCES).exists() else []
-    named = {path.resolve() for each in recordings for path in (each.media, each.transcript) if path}
-    if missing := [path for path in map(Path, earlier) if path.exists() and path not in named]:
-        raise ScrubinError(f"{out}: its corpus would lose {missing[0]}; name the earlier inputs too, or a new folder")
 
 
 @contextmanager
@@ -68,7 +56,7 @@ def _carrying_on(result: Curation, recording: Recording) -> Iterator[None]:
 
 
 def _chapters(
-    recordings: list[Recording], given: Path | None, curator: Curator, result: Curation
+    recordings: list[Recording], given: Path | None, model: TextModel, known: Procedure | None, result: Curation
 ) -> dict[Recording, list[Chapter]]:
     """Of each recording that can be used, with one title for each phase."""
     if given and len(recordings) > 1:
@@ -85,13 +73,33 @@ def _chapters(
                 raise ValueError(f"it is a copy of {first.path}")
             found[recording] = chapters_beside(recording.path)
     titles = [[each.title for each in chapters] for chapters in found.values()]
-    shared = merge_titles(titles, curator.model) if len(found) > 1 and not curator.procedure else {}
+    shared = merge_titles(titles, model) if len(found) > 1 and not known else {}
+    phase = Hierarchy(model, known).phase
     return {
-        recording: [
-            replace(each, title=curator.hierarchy.phase(shared.get(each.title, each.title))) for each in chapters
-        ]
+        recording: [replace(each, title=phase(shared.get(each.title, each.title))) for each in chapters]
         for recording, chapters in found.items()
     }
+
+
+def _curate_each(
+    chapters: dict[Recording, list[Chapter]],
+    curator: PerProcess[Curator],
+    ray: str | None,
+    needs: Needs,
+    result: Curation,
+) -> list[Kept]:
+    """In the order of the recordings, whichever finishes first."""
+    curated, kept = spread(lambda job: curator.loaded.curate(*job), chapters.items(), ray, needs), {}
+    for (recording, _), keep in progress(curated, "Curating", len(chapters)):
+        with _carrying_on(result, recording):
+            kept[recording] = keep()
+    result.failures = dict(sorted(result.failures.items()))
+    if not kept:
+        first, *others = result.failures.values()
+        raise ScrubinError(
+            f"none of the {1 + len(others)} files could be used; the first: {first}" if others else first
+        )
+    return [kept[recording] for recording in chapters if recording in kept]
 
 
 def curate(
@@ -105,35 +113,35 @@ def curate(
     text_model: str | TextModel | None = None,
     endpoint: str | None = None,
     device: str | None = None,
+    ray: str | None = None,
 ) -> Curation:
     """Transcribes, corrects, filters and divides each recording, and writes the corpus. Called again, it resumes.
 
     `inputs` are videos, sound recordings, transcripts, or folders of them. `procedure` is a recipe or a pack, whose
-    phases, steps and terms are then used. Nothing leaves the machine unless `endpoint` is given.
+    phases, steps and terms are then used. Nothing leaves the machine unless `endpoint` or `ray`, the
+    address of a cluster, is given.
     """
     out, given = Path(out), Path(chapters) if chapters else None
-    _check_destination(out)
+    check_destination(out)
     recordings = find_recordings([*map(Path, [inputs] if isinstance(inputs, str | Path) else inputs)], out, given)
-    _check_nothing_is_lost(out, recordings)
+    check_nothing_is_lost(out, recordings)
     recipe = _recipe_of(procedure) if procedure else None
     known = Procedure.model_validate(recipe["procedure"]) if recipe else None
     terms = Glossary.general() | (Glossary.of(known) if known else Glossary())
     terms |= Glossary.read(glossary) if glossary else Glossary()
-    model = text_model if isinstance(text_model, TextModel) else open_model(text_model, endpoint, device)
-    curator, result = Curator(out / WORK, Recogniser(speech_model, device), model, terms, known), Curation(out)
-    usable, kept, models = _chapters(recordings, given, curator, result), [], {"text": model.name}
+    model = PerProcess(
+        lambda: text_model if isinstance(text_model, TextModel) else open_model(text_model, endpoint, device)
+    )
+    curator = PerProcess(lambda: Curator(out / WORK, model.loaded, terms, known, speech_model, device))
+    result = Curation(out)
+    usable = _chapters(recordings, given, model.loaded, known, result)
     (out / WORK).mkdir(parents=True, exist_ok=True)
     out.chmod(0o700)  # What is said in a theatre is patients' data.
-    for recording, its_chapters in progress(usable.items(), "Curating", len(usable)):
-        with _carrying_on(result, recording):
-            kept.append(curator.curate(recording, its_chapters))
-            models |= {"sentence ends": PUNCTUATOR.id} if recording.transcript else curator.recogniser.models
-    if not kept:
-        first, *others = result.failures.values()
-        raise ScrubinError(
-            f"none of the {1 + len(others)} files could be used; the first: {first}" if others else first
-        )
-    corpus = write_corpus(result, kept, models)
-    (out / WORK / _SOURCES).write_text(json.dumps([str(each.path.resolve()) for each in recordings]))
+    needs = Needs(_GIGABYTES, device, reads=[each.path for each in usable], writes=out / WORK)
+    kept = _curate_each(usable, curator, ray, needs, result)
+    names = StepNames(model.loaded, known)
+    models = {"text": model.loaded.name} | {role: name for each in kept for role, name in each.models.items()}
+    corpus = write_corpus(result, [names.shared(each.path) for each in kept], models)
+    note_sources(out, recordings)
     write_recipe(out, recipe or draft_recipe(corpus, terms))
     return result

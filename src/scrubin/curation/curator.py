@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, NamedTuple
 
 from pydantic import BaseModel
 
@@ -17,13 +18,15 @@ from scrubin.glossary import Glossary
 from scrubin.language.model import TextModel
 from scrubin.procedure import Procedure
 from scrubin.speech.formats import read_transcript
-from scrubin.speech.recognition import Recogniser
+from scrubin.speech.punctuation import PUNCTUATOR
 from scrubin.speech.transcript import Dropped, Transcript
 from scrubin.storage import appearing_whole, fingerprint, stamp
 from scrubin.video.file import VideoFiles
 
+if TYPE_CHECKING:
+    from scrubin.speech.recognition import Recogniser
+
 _REVISION = 1  # Raise it when a kept result would no longer be what today's code gives.
-Kept = TypeVar("Kept", bound=BaseModel)
 
 
 class Curated(BaseModel):
@@ -32,35 +35,47 @@ class Curated(BaseModel):
     dropped: list[Dropped]
 
 
+class Kept(NamedTuple):
+    path: Path
+    """Holds a `Curated`."""
+    models: dict[str, str]
+    """Those that made its sentences."""
+
+
 @dataclass
 class Curator:
     work: Path
-    recogniser: Recogniser
     model: TextModel
     glossary: Glossary
     procedure: Procedure | None
+    speech_model: str | None
+    device: str | None
 
-    def __post_init__(self) -> None:
-        self.hierarchy = Hierarchy(self.model, self.procedure)
-        self._settings = fingerprint(_REVISION, self.model.name, self.glossary.terms, self.procedure)
-
-    def curate(self, recording: Recording, chapters: list[Chapter]) -> Path:
-        """Returns the file in which the result is kept."""
+    def curate(self, recording: Recording, chapters: list[Chapter]) -> Kept:
         transcript = self._transcript(recording)
         video = recording.is_video and stamp(recording.path)
         key = fingerprint(self._settings, recording, recording.title, video, transcript, chapters)
-        path = self.work / f"{key}.json"
-        curated = _kept(path, Curated, lambda: self._curated(recording, transcript, chapters))
-        self.hierarchy.remember(curated.video.stretches)
-        return path
+        _keep(path := self.work / f"{key}.json", lambda: self._curated(recording, transcript, chapters))
+        return Kept(path, {"sentence ends": PUNCTUATOR.id} if recording.transcript else self._recogniser.models)
+
+    @cached_property
+    def _settings(self) -> str:
+        return fingerprint(_REVISION, self.model.name, self.glossary.terms, self.procedure)
+
+    @cached_property
+    def _recogniser(self) -> "Recogniser":
+        from scrubin.speech.recognition import Recogniser  # Transcripts need no PyTorch.
+
+        return Recogniser(self.speech_model, self.device)
 
     def _transcript(self, recording: Recording) -> Transcript:
         if recording.transcript:
             return read_transcript(recording.transcript)
         nouns = [term for term in Glossary.of(self.procedure).terms if term.kind != "action"] if self.procedure else []
         hints = [term.name for term in nouns]
-        path = self.work / f"{fingerprint(_REVISION, stamp(recording.path), self.recogniser.models, hints)}.heard.json"
-        return _kept(path, Transcript, lambda: self.recogniser.transcribe(recording.path, hints))
+        path = self.work / f"{fingerprint(_REVISION, stamp(recording.path), self._recogniser.models, hints)}.heard.json"
+        _keep(path, lambda: self._recogniser.transcribe(recording.path, hints))
+        return Transcript.model_validate_json(path.read_bytes())
 
     def _curated(self, recording: Recording, transcript: Transcript, chapters: list[Chapter]) -> Curated:
         stated = VideoFiles([recording.path]).duration if recording.is_video else None
@@ -74,7 +89,7 @@ class Curator:
             title=recording.title or (self.procedure.title if self.procedure else ""),
             procedure_type=recording.procedure_type,
             duration=duration,
-            stretches=self.hierarchy.stretches(actions, chapters, duration),
+            stretches=Hierarchy(self.model, self.procedure).stretches(actions, chapters, duration),
         )
         utterances = [
             Utterance(
@@ -94,8 +109,7 @@ class Curator:
         return Curated(video=video, sentences=utterances, dropped=transcript.dropped)
 
 
-def _kept(path: Path, kind: type[Kept], make: Callable[[], Kept]) -> Kept:
+def _keep(path: Path, make: Callable[[], BaseModel]) -> None:
     if not path.exists():
         with appearing_whole(path) as draft:
             draft.write_text(make().model_dump_json(), encoding="utf-8")
-    return kind.model_validate_json(path.read_bytes())

@@ -1,6 +1,6 @@
 """`scrubin add`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -11,6 +11,7 @@ from scrubin.events import Event
 from scrubin.library.cases import as_case, create_case, find_case, row_of, update
 from scrubin.library.folders import recordings
 from scrubin.library.jobs import Worker, requeue
+from scrubin.library.on_cluster import hash_on_cluster, process_on_cluster
 from scrubin.library.originals import Original, content_of, every_original, originals, store_originals
 from scrubin.library.packs import open_pack, use_pack
 from scrubin.library.records import NO_DETAILS, Case, Details
@@ -65,7 +66,7 @@ def _register(
         return Added(paths[0], as_case(row_of(database, case_id)), is_new=not known)
 
 
-def enqueue(
+def enqueuing(
     library: Library,
     paths: Paths,
     pack: str | Path | None,
@@ -74,13 +75,16 @@ def enqueue(
     reprocess: bool = False,
     join: bool = False,
     move: bool = False,
-) -> list[Added]:
+    ray: str | None = None,
+) -> Iterator[Added]:
     """The first half of `add`: it notes the cases and processes none. With `move`, the library takes the files."""
     named = [paths] if isinstance(paths, str | Path) else paths
     if any(is_address(str(each)) for each in named):
         raise ScrubinError("`add` takes files and folders; save a camera or a stream with `scrubin cases record`")
     opened, seen = open_pack(library, pack) if pack else None, every_original(library)
-    found, results = list(recordings(library, map(Path, named))), []
+    found = list(recordings(library, map(Path, named)))
+    if ray is not None:
+        seen |= hash_on_cluster([path for path in map(Path.resolve, found) if path.is_file() and path not in seen], ray)
     for group in [found] if join and found else ([path] for path in found):
         try:
             if not all(path.is_file() for path in group):
@@ -95,8 +99,13 @@ def enqueue(
             raise
         except ScrubinError as error:
             added = Added(group[0], error=str(error))
-        results.append(added)
-    return results
+        yield added
+
+
+def enqueue(
+    library: Library, paths: Paths, pack: str | Path | None, details: Details = NO_DETAILS, *, move: bool = False
+) -> list[Added]:
+    return list(enqueuing(library, paths, pack, details, move=move))
 
 
 def add(
@@ -108,6 +117,7 @@ def add(
     reprocess: bool = False,
     join: bool = False,
     device: str | None = None,
+    ray: str | None = None,
     on_event: Callable[[Case, Event], None] | None = None,
     on_added: Callable[[Added], None] | None = None,
 ) -> list[Added]:
@@ -115,17 +125,23 @@ def add(
 
     A recording that the library knows by its content is left as it is, unless `reprocess` is set. With `join`, the
     files make up one case. Without a pack, a case is only there to be labelled. A bad file is reported in its
-    result's `error`; only what would fail for every file, such as a full disk, is raised.
+    result's `error`; only what would fail for every file, such as a full disk, is raised. `ray` is the address of a
+    cluster that does the work; `on_event` then hears nothing.
     """
     with suppress(ScrubinError):
         library = Library.of(library)
     if pack and not isinstance(library, Library):
         Pack.open(pack)  # A mistyped name leaves no library behind.
     library = Library.of(library, create=True)
+    queued = list(enqueuing(library, paths, pack, details, reprocess=reprocess, join=join, ray=ray))
+    cases = [added.case for added in queued if added.case]
+    failures = process_on_cluster(library, cases, pack, ray, device) if pack and ray is not None else {}
     worker, results = Worker(library, device), []
-    for added in enqueue(library, paths, pack, details, reprocess=reprocess, join=join):
+    for added in queued:
         if case := added.case:
             try:
+                if case.id in failures:
+                    raise failures[case.id]
                 worker.run(case, partial(on_event, case) if on_event else None)
                 added = added._replace(case=find_case(library, case))
             except Unavailable:

@@ -1,10 +1,11 @@
 """Processes cases. A case's output is stored in one transaction, so it is there once and whole, or not at all."""
 
 import threading
-from collections.abc import Callable
-from contextlib import closing, suppress
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
 from importlib.metadata import version
 from pathlib import Path
+from sqlite3 import Row
 from time import monotonic
 
 import av
@@ -20,7 +21,7 @@ from scrubin.library.originals import Original, originals, store_originals
 from scrubin.library.packs import open_pack, use_pack
 from scrubin.library.records import Case, Outline
 from scrubin.library.store import Busy, Library
-from scrubin.library.watching import Watching
+from scrubin.library.watching import Output, Watching
 from scrubin.output.wording import one_line
 from scrubin.storage import fingerprint
 from scrubin.video.file import VideoFiles
@@ -36,10 +37,9 @@ OnEvent = Callable[[Event], None]
 def pending(library: Library) -> list[Case]:
     """The cases that wait, or that a killed process left, the earliest first."""
     found = []
-    for case in reversed(list_cases(library)):
-        if case.status not in ("ready", "failed"):
-            with suppress(Busy), library.lock(case.id, "in hand"):
-                found.append(case)
+    for case in reversed(list_cases(library, statuses=("queued", "processing", "recording"))):
+        with suppress(Busy), library.lock(case.id, "in hand"):
+            found.append(case)
     return found
 
 
@@ -50,6 +50,49 @@ def requeue(library: Library, case: Which, pack: str | Path | None = None) -> Ca
         use_pack(library, database, found.id, opened)
         update(database, found.id, status="queued", reached=0, error=None)
         return as_case(row_of(database, found.id))
+
+
+@contextmanager
+def in_hand(library: Library, case_id: int) -> Iterator[Row | None]:
+    """Waits for anyone else who has the case, and yields its row unless it is ready. A failure is noted in the case."""
+    with library.lock(case_id):
+        ending = {"status": "queued", "error": None}
+        try:
+            with library.writing() as database:
+                if (row := row_of(database, case_id))["status"] != "ready":
+                    update(database, case_id, status="processing", error=None)
+            yield None if row["status"] == "ready" else row
+        except Exception as error:
+            is_the_cases = not isinstance(error, Unavailable | OSError)  # A full disk is no fault of the case.
+            ending = {"status": "failed" if is_the_cases else "queued", "error": one_line(str(error))}
+            if isinstance(error, OSError):
+                raise Unavailable(f"{library.folder}: {error.strerror or error}") from error
+            raise
+        finally:
+            with suppress(Unavailable), library.writing() as database:
+                if row_of(database, case_id)["status"] == "processing":
+                    update(database, case_id, **ending)
+        if find_case(library, case_id).status == "ready":
+            Checkpoint.discard(library.folder_of(case_id) / _CHECKPOINTS)
+
+
+def finish(library: Library, case_id: int, pack_source: str | None, output: Output) -> None:
+    with library.writing() as database:
+        if row_of(database, case_id)["pack_source"] == pack_source:  # Another may have been adopted meanwhile.
+            store_output(database, case_id, *output)
+
+
+def start_watching(files: list[Path], engine: Engine) -> Watching:
+    with reading(files[0], av.FFmpegError):
+        return Watching(VideoFiles(files), engine)
+
+
+def _measured(source: VideoFiles) -> Output:
+    """All that a case without a pack needs is its length."""
+    if not source.duration:
+        for _ in source.frames(Sampler(1)):
+            pass
+    return Output(Outline(), {}, unseen_debrief(round(source.duration or 0, 3)))
 
 
 class Worker:
@@ -68,70 +111,41 @@ class Worker:
     def run(self, case: Which, on_event: OnEvent | None = None, stop: threading.Event | None = None) -> None:
         """Waits for anyone else who has the case in hand. Setting `stop` leaves it queued, with its checkpoint."""
         case_id = find_case(self._library, case).id
-        with self._library.lock(case_id):
-            ending = {"status": "queued", "error": None}
-            try:
-                self._attempt(case_id, on_event or (lambda _: None), stop or threading.Event())
-            except Exception as error:
-                is_the_cases = not isinstance(error, Unavailable | OSError)  # A full disk is no fault of the case.
-                ending = {
-                    "status": "failed" if is_the_cases else "queued",
-                    "error": one_line(str(error)),
-                }
-                if isinstance(error, OSError):
-                    raise Unavailable(f"{self._library.folder}: {error.strerror or error}") from error
-                raise
-            finally:
-                with suppress(Unavailable), self._library.writing() as database:
-                    if row_of(database, case_id)["status"] == "processing":
-                        update(database, case_id, **ending)
-            if find_case(self._library, case_id).status == "ready":
-                Checkpoint.discard(self._library.folder_of(case_id) / _CHECKPOINTS)
+        with in_hand(self._library, case_id) as row:
+            if row and (output := self._output(row, on_event or (lambda _: None), stop or threading.Event())):
+                finish(self._library, case_id, row["pack_source"], output)
 
-    def _attempt(self, case_id: int, on_event: OnEvent, stop: threading.Event) -> None:
-        library, folder = self._library, self._library.folder_of(case_id)
-        with library.writing() as database:
-            if (row := row_of(database, case_id))["status"] == "ready":
-                return
-            update(database, case_id, status="processing", error=None)
+    def _output(self, row: Row, on_event: OnEvent, stop: threading.Event) -> Output | None:
+        library, case_id, folder = self._library, row["id"], self._library.folder_of(row["id"])
         if not row["content"]:  # A live recording that was killed.
             recording = Original.of(folder / RECORDING)
             with library.writing() as database:
                 store_originals(library, database, case_id, [recording])
         files = originals(library, case_id)
         if not row["pack_source"]:
-            self._measure(case_id, VideoFiles(files))
-            return
+            return _measured(VideoFiles(files))
         pack = open_pack(library, row["pack_source"])
         if not (self._engine and self._engine.pack and self._engine.pack.hash == pack.hash):
             self._engine = None  # So that two are never in memory.
             self._engine = Engine(pack, device=self._device)
         checkpoint = folder / _CHECKPOINTS / fingerprint(pack.hash, self._engine.device, version("scrubin"))
         try:
-            self._watch(case_id, row["pack_source"], files, Checkpoint(checkpoint, self._engine), on_event, stop)
+            return self._watched(case_id, files, Checkpoint(checkpoint, self._engine), on_event, stop)
         except StaleCheckpointError:
             Checkpoint.discard(checkpoint)
-            self._watch(case_id, row["pack_source"], files, Checkpoint(checkpoint, self._engine), on_event, stop)
+            return self._watched(case_id, files, Checkpoint(checkpoint, self._engine), on_event, stop)
 
-    def _measure(self, case_id: int, source: VideoFiles) -> None:
-        if not source.duration:
-            for _ in source.frames(Sampler(1)):
-                pass
-        with self._library.writing() as database:
-            store_output(database, case_id, Outline(), {}, unseen_debrief(round(source.duration or 0, 3)))
-
-    def _watch(
-        self, case_id: int, pack: str, files: list[Path], saved: Checkpoint, on_event: OnEvent, stop: threading.Event
-    ) -> None:
-        with reading(files[0], av.FFmpegError):
-            watching = Watching(VideoFiles(files), saved.engine)
+    def _watched(
+        self, case_id: int, files: list[Path], saved: Checkpoint, on_event: OnEvent, stop: threading.Event
+    ) -> Output | None:
+        watching = start_watching(files, saved.engine)
         began = saved_at = shown_at = monotonic()
         with closing(watching.events()) as events:
             for event in events:
                 on_event(event)
                 if stop.is_set():
                     saved.save()
-                    return
+                    return None
                 if (now := monotonic()) - saved_at >= min(max(SAVE_SECONDS[0], (now - began) / 10), SAVE_SECONDS[1]):
                     saved.save()
                     saved_at = monotonic()
@@ -139,6 +153,4 @@ class Worker:
                     with self._library.writing() as database:
                         update(database, case_id, reached=event.end)
                     shown_at = now
-        with self._library.writing() as database:
-            if row_of(database, case_id)["pack_source"] == pack:  # Another may have been adopted meanwhile.
-                watching.store(database, case_id)
+        return watching.output()

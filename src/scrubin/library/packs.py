@@ -82,14 +82,17 @@ def open_pack(library: Library, pack: str | Path) -> Pack:
     return Pack.open(library.part("packs") / trial.name if trial else pack)
 
 
-def use_pack(library: Library, database: Database, case_id: int, pack: Pack | None) -> None:
-    """Notes how to find the pack again from any working folder, after an upgrade, or once the library has moved."""
-    if pack is None:
-        return
+def source_of(library: Library, pack: Pack) -> str:
+    """How to find the pack again from any working folder, after an upgrade, or once the library has moved."""
     folder = pack.folder.resolve()
     is_bundled = folder.name in bundled_packs() and Pack.open(folder.name).folder.resolve() == folder
-    source = folder.name if is_bundled or folder.parent == library.folder / "packs" else str(folder)
-    update(database, case_id, pack=pack.about.name, pack_source=source)
+    return folder.name if is_bundled or folder.parent == library.folder / "packs" else str(folder)
+
+
+def use_pack(library: Library, database: Database, case_id: int, pack: Pack | None) -> None:
+    if pack is None:
+        return
+    update(database, case_id, pack=pack.about.name, pack_source=source_of(library, pack))
     query = "UPDATE cases SET procedure = ifnull(procedure, ?), simulated = simulated OR ? WHERE id = ?"
     database.execute(query, [pack.about.procedure.title, pack.about.simulated, case_id])
 

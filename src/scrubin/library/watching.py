@@ -2,16 +2,25 @@
 
 from collections.abc import Generator, Iterable
 from contextlib import closing
+from typing import NamedTuple
 
+from scrubin.coaching.debrief import Debrief
 from scrubin.coaching.debriefing import Debriefing
 from scrubin.coaching.opening import open_coach
 from scrubin.engine import Engine
 from scrubin.events import Event, Summary
 from scrubin.library.digest import Digest, store_output
+from scrubin.library.records import Outline
 from scrubin.library.store import Database
 from scrubin.pack import COACH
 from scrubin.pipeline import Pipeline
 from scrubin.video.frames import Source
+
+
+class Output(NamedTuple):
+    outline: Outline
+    minutes: dict[int, bytes]
+    debrief: Debrief
 
 
 class Watching:
@@ -40,7 +49,9 @@ class Watching:
                 self._debriefing.note(event)
             yield event
 
-    def store(self, database: Database, case_id: int) -> None:
+    def output(self) -> Output:
         assert self._summary
-        output = self._digest.finish(self._summary.video_seconds)
-        store_output(database, case_id, *output, self._debriefing.debrief(self._summary))
+        return Output(*self._digest.finish(self._summary.video_seconds), self._debriefing.debrief(self._summary))
+
+    def store(self, database: Database, case_id: int) -> None:
+        store_output(database, case_id, *self.output())

@@ -3,15 +3,20 @@
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cache, partial
 from pathlib import Path
+from shutil import disk_usage
 
 import numpy as np
 import torch
 from numpy.lib.format import open_memmap
 
 from scrubin.arrays import Floats
+from scrubin.cluster.spreading import Needs, PerProcess, spread
 from scrubin.corpus.labels import Case, Label
 from scrubin.corpus.pictures import CasePictures
+from scrubin.devices import Placement
+from scrubin.errors import ScrubinError
 from scrubin.pack import Description
 from scrubin.perception.network import Encoder, load_backbone, summarise
 from scrubin.perception.sight import Eye
@@ -24,6 +29,7 @@ from scrubin.video.content import Area, ContentTracker
 from scrubin.video.frames import Sampler
 
 _REVISION = 1  # Raise it when the views or the files change.
+_GIGABYTES = 2
 
 
 def _cover(start: float, stop: float, cells: int) -> Floats:
@@ -41,12 +47,18 @@ def _masks(label: Label, boxes: list[Area], instruments: list[str], grid: tuple[
     return masks
 
 
-def _encode(case: Case, about: Description, views: int, seed: int, folder: Path) -> None:
-    backbone, size = load_backbone(about.encoder), about.encoder.size
-    encoder = Encoder(backbone, about.encoder).to(fastest_dtype())
-    grid, instruments = about.encoder.grid, list(about.procedure.instruments)
-    patches, width = grid[0] * grid[1], backbone.config.hidden_size
+def _load_encoder(about: Description) -> Encoder:
+    device = Placement.choose("auto", is_reference=False).device
+    return Encoder(load_backbone(about.encoder), about.encoder).to(device, fastest_dtype(str(device)))
+
+
+def _encode(case: Case, about: Description, encoder: Encoder, views: int, seed: int, folder: Path) -> None:
+    size, grid, instruments = about.encoder.size, about.encoder.grid, list(about.procedure.instruments)
+    patches, width = grid[0] * grid[1], encoder.offsets.shape[-1]
     folder.mkdir()
+    # A mapped file that outgrows its disk kills the process without a word.
+    if (needed := 2 * views * len(case.frames) * (patches + 3) * (width + len(instruments))) > disk_usage(folder).free:
+        raise ScrubinError(f"the features of {case.name} need {needed / 1e9:.1f} GB; free some, or name another --work")
     tokens, masks, summaries = (
         open_memmap(folder / f"{name}.npy", "w+", np.float16, (views, len(case.frames), *shape))
         for name, shape in (
@@ -60,7 +72,7 @@ def _encode(case: Case, about: Description, views: int, seed: int, folder: Path)
     for index, (frame, label) in enumerate(zip(frames, case.frames, strict=True)):
         picture = (frame.image, content.update(frame.image), [box.area for box in label.boxes], size)
         seen = [plain_view(*picture), *(random_view(*picture, rng) for _ in range(views - 1))]
-        encoded = encoder(torch.from_numpy(np.stack([crop for crop, _ in seen])))
+        encoded = encoder(torch.from_numpy(np.stack([crop for crop, _ in seen])).to(encoder.offsets.device)).cpu()
         tokens[:, index], summaries[:, index] = encoded.half().numpy(), summarise(encoded).numpy()
         masks[:, index] = [_masks(label, boxes, instruments, grid) for _, boxes in seen]
     for array in (tokens, masks, summaries):
@@ -107,13 +119,29 @@ def quantised_summaries(features: CaseFeatures, size: tuple[int, int], eye: Call
     return np.asarray(np.load(path))
 
 
-def case_features(case: Case, about: Description, views: int, seed: int, work: Path) -> CaseFeatures:
+def _key(case: Case, about: Description, views: int, seed: int) -> str:
+    stamp_of = cache(stamp)  # A video has thousands of labels.
     pictures = [(label.time, label.boxes, label.image or label.video) for label in case.frames]
-    stamps = [(time, boxes, *stamp(path)) for time, boxes, path in pictures if path]
-    encoder = about.encoder.model_dump(exclude={"tuned_blocks"})
-    key = fingerprint(_REVISION, case.name, encoder, list(about.procedure.instruments), views, seed, stamps)
-    folder = work / "features" / key
-    if not folder.exists():
-        with appearing_whole(folder) as draft:
-            _encode(case, about, views, seed, draft)
-    return CaseFeatures(case, key, views, folder)
+    stamps = [(time, boxes, *stamp_of(path)) for time, boxes, path in pictures if path]
+    encoder = about.encoder.model_dump(exclude={"tuned_blocks"}), about.encoder.model.stamp()
+    return fingerprint(_REVISION, case.name, encoder, list(about.procedure.instruments), views, seed, stamps)
+
+
+def cases_features(
+    cases: list[Case], about: Description, views: int, seed: int, work: Path, ray: str | None = None
+) -> list[CaseFeatures]:
+    """Encodes the cases that `work` lacks, here or on the cluster at `ray`."""
+    keys = [_key(case, about, views, seed) for case in cases]
+    features = [CaseFeatures(case, key, views, work / "features" / key) for case, key in zip(cases, keys, strict=True)]
+    encoder = PerProcess(partial(_load_encoder, about))
+
+    def encode(each: CaseFeatures) -> None:
+        if not each.folder.exists():
+            with appearing_whole(each.folder) as draft:
+                _encode(each.case, about, encoder.loaded, views, seed, draft)
+
+    pictures = [path for case in cases if (path := case.frames[0].image or case.frames[0].video)]
+    encoded = spread(encode, features, ray, Needs(_GIGABYTES, reads=pictures, writes=work))
+    for _, done in progress(encoded, "Encoding the cases", len(features)):
+        done()
+    return features

@@ -1,0 +1,75 @@
+"""`add --ray`. Workers read the videos and send back what they made; only this process opens the library."""
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from scrubin.cluster.spreading import Needs, PerProcess, spread
+from scrubin.engine import Engine
+from scrubin.errors import ScrubinError, Unavailable
+from scrubin.library.cases import row_of
+from scrubin.library.jobs import finish, in_hand, start_watching
+from scrubin.library.originals import Original, originals
+from scrubin.library.packs import open_pack, source_of
+from scrubin.library.records import Case
+from scrubin.library.store import Library
+from scrubin.library.watching import Output
+from scrubin.pack import bundled_packs
+from scrubin.progress import progress
+
+_GIGABYTES = 2  # Preparing a pack, once on each node, takes most of it.
+
+
+class _Job(NamedTuple):
+    case_id: int
+    files: list[Path]
+
+
+def hash_on_cluster(paths: Sequence[Path], ray: str) -> dict[Path, Original]:
+    """One machine takes longer to read an archive than a cluster takes to watch it. A bad file is left out."""
+    hashed, found = spread(Original.of, paths, ray, Needs(0.2, "cpu", reads=paths)), {}
+    for path, original in progress(hashed, "Reading", len(paths)):
+        with suppress(ScrubinError):
+            found[path] = original()
+    return found
+
+
+def _waiting(library: Library, cases: Sequence[Case], pack_source: str) -> Iterator[_Job]:
+    for case_id in dict.fromkeys(case.id for case in cases):
+        with suppress(ScrubinError):  # `add` meets it again, and reports it.
+            with library.reading() as database:
+                row = row_of(database, case_id)
+            if row["status"] != "ready" and row["pack_source"] == pack_source:
+                yield _Job(case_id, originals(library, case_id))
+
+
+def process_on_cluster(
+    library: Library, cases: Sequence[Case], pack: str | Path, ray: str, device: str | None
+) -> dict[int, ScrubinError]:
+    """Processes those of `cases` that wait for `pack`, and returns the error of each that failed."""
+    opened = open_pack(library, pack)
+    source, folder = source_of(library, opened), opened.folder.resolve()
+    is_bundled = source in bundled_packs()
+    engine = PerProcess(partial(Engine, source if is_bundled else folder, device=device))
+
+    def watch(job: _Job) -> Output:
+        watching = start_watching(job.files, engine.loaded)
+        deque(watching.events(), maxlen=0)
+        return watching.output()
+
+    jobs, failures = list(_waiting(library, cases, source)), {}
+    paths = [*(() if is_bundled else [folder]), *(path for job in jobs for path in job.files)]
+    needs = Needs(_GIGABYTES, device or ("cpu" if opened.has_narrator else "auto"), reads=paths)
+    for job, output in progress(spread(watch, jobs, ray, needs), "Watching", len(jobs)):
+        try:
+            with in_hand(library, job.case_id) as row:
+                if row:
+                    finish(library, job.case_id, source, output())
+        except Unavailable:
+            raise
+        except ScrubinError as error:
+            failures[job.case_id] = error
+    return failures
