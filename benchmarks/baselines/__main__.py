@@ -10,7 +10,7 @@ from pathlib import Path
 
 from scrubin.errors import ScrubinError
 from scrubin.evaluation.feedback.lines import read_lines, write_lines
-from scrubin.evaluation.stills import videos_in
+from scrubin.evaluation.cases import videos_in
 
 from .run import Plan, with_baselines
 

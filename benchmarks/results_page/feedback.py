@@ -9,7 +9,7 @@ from box_trainer import RECIPE, UNSEEN_SEEDS, build
 import scrubin
 from scrubin.evaluation.feedback.conditions import Conditions, line_of
 from scrubin.evaluation.feedback.lines import write_lines
-from scrubin.evaluation.stills import videos_in
+from scrubin.evaluation.cases import videos_in
 from scrubin.language.model import open_model
 from scrubin.mining.ontology import Ontology
 from scrubin.mining.reader import Reader

@@ -15,9 +15,9 @@ from scrubin.evaluation.triplets.run import evaluate_triplets
 from scrubin.evaluation.watched import write_events
 from scrubin.hub import Pretrained
 from scrubin.motion.pretrained import IMAGENET, as_input
-from scrubin.pack import CALIBRATION, HEADS
 from scrubin.storage import appearing_whole, cache_folder
 from scrubin.tables import write_csv
+from scrubin.training.cases import read_cases
 from scrubin.training.perception import Perception
 from scrubin.training.recipe import Recipe
 from scrubin.training.scoring import runs, trial_pack
@@ -33,17 +33,14 @@ RESNET = "microsoft/resnet-50"
 def _out_of_fold(data: Path, events: Path) -> list[Case]:
     """Writes each case's events, from heads and calibration that were fitted without its fold."""
     recipe = Recipe.read(RECIPE)
-    cases = recipe.cases(data)
+    cases = read_cases(recipe, data).training
     pictured = [case for case in cases if case.frames]
     if not all((events / f"{case.name}.jsonl").exists() for case in pictured):
-        seeing = Perception(recipe, cases, cache_folder() / "training")
-        heads = [seeing.heads(fold) for fold in seeing.folds]
-        for fold, own in zip(seeing.folds, heads, strict=True):
-            if missing := [
-                each for each in pictured if each.name in fold and not (events / f"{each.name}.jsonl").exists()
-            ]:
-                about = seeing.about.model_copy(update={"trained_on": []})
-                with trial_pack(about, {HEADS: own, CALIBRATION: seeing.calibration(fold)}, seeing.work) as pack:
+        about = recipe.description(cases).model_copy(update={"trained_on": []})
+        perception = Perception(about, recipe.training, cases, cache_folder() / "training")
+        for fold in perception.folds:
+            if missing := [each for each in perception.cases_of(fold) if not (events / f"{each.name}.jsonl").exists()]:
+                with trial_pack(about, perception.files(fold), perception.work) as pack:
                     for run in runs(Engine(pack, narrate=False), missing):
                         write_events(events / f"{run.case.name}.jsonl", run.events)
     return pictured

@@ -16,7 +16,7 @@ from .errors import ScrubinError as ScrubinError
 from .evaluation.feedback.agreement import evaluate_agreement as evaluate_agreement
 from .evaluation.feedback.run import evaluate_feedback as evaluate_feedback
 from .evaluation.feedback.sheet import write_rating_sheet as write_rating_sheet
-from .evaluation.judging.contests import evaluate_verdicts as evaluate_verdicts
+from .evaluation.judging.logs import evaluate_verdicts as evaluate_verdicts
 from .evaluation.judging.exam import examine_judge as examine_judge
 from .evaluation.narration.run import evaluate_narration as evaluate_narration
 from .evaluation.phases import evaluate_phases as evaluate_phases

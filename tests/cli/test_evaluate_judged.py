@@ -14,7 +14,7 @@ def run(*arguments):
 
 
 def test_a_refused_judge_fails_the_command_but_leaves_the_report(tmp_path, monkeypatch):
-    monkeypatch.setattr("scrubin.language.model.open_model", lambda *_: Scripted(lambda *_: "5"))
+    monkeypatch.setattr("scrubin.evaluation.judging.exam.open_model", lambda *_: Scripted(lambda *_: "5"))
     lines = table(tmp_path / "lines.csv", "case,reference,generated", [["a", "Cut it.", "Cut it now."]])
     result = run("feedback", lines, "--judge", "small", "--json", "--data", "real", "--out", tmp_path / "report.html")
     assert isinstance(result.exception, ScrubinError)
@@ -22,6 +22,14 @@ def test_a_refused_judge_fails_the_command_but_leaves_the_report(tmp_path, monke
     assert "ROUGE-1 recall" in (tmp_path / "report.html").read_text()
     assert run("feedback", lines).exit_code == 0
     assert "among the inputs" in str(run("feedback", lines, "--out", lines).exception)
+
+
+def test_a_report_that_cannot_be_saved_is_still_shown(tmp_path):
+    lines = table(tmp_path / "lines.csv", "case,reference,generated", [["a", "Cut it.", "Cut it now."]])
+    (tmp_path / "file").touch()
+    result = run("feedback", lines, "--out", tmp_path / "file" / "report.md")
+    assert isinstance(result.exception, ScrubinError)
+    assert "ROUGE-1 recall" in result.stdout
 
 
 def test_a_sheet_goes_out_and_comes_back(tmp_path):

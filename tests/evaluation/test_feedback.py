@@ -1,10 +1,12 @@
 import csv
 from collections import Counter
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
+from rouge_score.rouge_scorer import RougeScorer
 from scipy.stats import mannwhitneyu, spearmanr
 from sklearn.metrics import cohen_kappa_score
 from support.judging import by_last_digit, summary, table, write_events
@@ -15,7 +17,7 @@ from scrubin.evaluation.feedback.agreement import evaluate_agreement, quadratic_
 from scrubin.evaluation.feedback.lines import read_lines
 from scrubin.evaluation.feedback.run import evaluate_feedback
 from scrubin.evaluation.feedback.sheet import write_rating_sheet
-from scrubin.evaluation.feedback.wording import overlap
+from scrubin.evaluation.feedback.wording import overlap, words_of
 from scrubin.evaluation.judging.judge import Pair
 from scrubin.evaluation.report_writers import as_html, as_json
 from scrubin.events import Advice, Evidence, Feedback
@@ -36,6 +38,23 @@ def test_word_errors_and_rouge_by_hand():
     found = overlap(Pair("Don\u2019t cut the véin.", "cut the VÉIN, now, don't"))
     assert found == {"WER": 3 / 4, "ROUGE-1 recall": 1, "ROUGE-L recall": 3 / 4}
     assert overlap(Pair("Cut.", "..."))["WER"] == 1
+
+
+@given(st.text("ab, ", max_size=20), st.text("ab, ", max_size=20))
+def test_rouge_is_that_of_the_reference_implementation(reference, generated):
+    pair = Pair(f"a {reference}", generated)
+    theirs = RougeScorer(["rouge1", "rougeL"], tokenizer=SimpleNamespace(tokenize=words_of)).score(*pair)
+    assert [overlap(pair)[f"ROUGE-{kind} recall"] for kind in "1L"] == [each.recall for each in theirs.values()]
+
+
+def test_an_empty_cell_as_r_or_pandas_writes_it_is_silence(tmp_path):
+    rows = [["Ana", "NA", "Cut.", "NA"], ["ana", 3, "Cut.", "nan"], ["ben", 4, "Cut.", "Cut."]]
+    lines = read_lines(table(tmp_path / "t.csv", "case,time,reference,generated", rows))
+    assert [(each.case, each.time, each.said["generated"]) for each in lines] == [
+        ("Ana", None, ""),
+        ("Ana", 3, ""),
+        ("ben", 4, "Cut."),
+    ]
 
 
 def test_a_gated_condition_is_compared_on_the_same_rows(gated):
@@ -134,6 +153,8 @@ def test_bad_options_are_refused(gated):
         ({"baseline": "other"}, "unknown"),
         ({"table": gated}, "not over"),
         ({"writer": "m"}, "--pack"),
+        ({"frames": 3}, "need --writer"),
+        ({"tolerance": float("nan")}, "--tolerance"),
     ):
         with pytest.raises(ScrubinError, match=cause):
             evaluate_feedback(gated, **options)

@@ -9,9 +9,10 @@ from support.toy import write_tokenizer
 from transformers import BertConfig, BertForSequenceClassification, PreTrainedTokenizerFast
 
 from scrubin import ScrubinError
-from scrubin.evaluation.judging.contests import COLUMNS, Outcome, evaluate_verdicts, outcomes, tally
-from scrubin.evaluation.judging.exam import examine, examine_judge
-from scrubin.evaluation.judging.judge import Contest, Pair, PromptedJudge, as_judge
+from scrubin.evaluation.judging.contests import COLUMNS, Outcome, outcomes, tally
+from scrubin.evaluation.judging.exam import examine, examine_judge, open_judge
+from scrubin.evaluation.judging.judge import Contest, Pair, PromptedJudge
+from scrubin.evaluation.judging.logs import evaluate_verdicts
 from scrubin.language.replies import Replies
 
 
@@ -93,15 +94,26 @@ def test_the_win_rate_oracle(data):
     assert table.cell("LiveCC-7B-Instruct", "Shown first wins %") == pytest.approx(100 * (1112 + 1206) / 3404)
 
 
+def log(folder, winners):
+    lines = [json.dumps(dict(zip(("item", "ab_winner", "ba_winner"), each, strict=True))) for each in winners]
+    (folder / "log.jsonl").write_text("\n".join(lines))
+    return folder / "log.jsonl"
+
+
 @pytest.mark.parametrize(
     ("winners", "cause"),
-    [([], "empty"), ([(1, "us", "them"), (1, "us", "us")], "twice"), ([(1, "us", "other")], "expected 'them'")],
+    [([], "empty"), ([(1, "us", "them"), ("1", "us", "us")], "twice"), ([(1, "us", "other")], "expected 'them'")],
 )
 def test_a_bad_log_is_refused(tmp_path, winners, cause):
-    lines = [json.dumps(dict(zip(("item", "ab_winner", "ba_winner"), each, strict=True))) for each in winners]
-    (tmp_path / "log.jsonl").write_text("\n".join(lines))
     with pytest.raises(ScrubinError, match=cause):
-        evaluate_verdicts([tmp_path / "log.jsonl"], "them")
+        evaluate_verdicts(log(tmp_path, winners), "them")
+
+
+def test_the_opponent_is_known_in_any_capitals_and_a_misspelt_one_is_noted(tmp_path):
+    path = log(tmp_path, [(1, "Them", "Tie"), (2, "Them", "Them")])
+    report = evaluate_verdicts(path, "them")
+    assert (report.tables[0].cell("log", "Wins less losses %").value, report.notes) == (-75, [])
+    assert "'thme' never wins" in evaluate_verdicts(path, "thme").notes[0]
 
 
 def classifier(folder, labels, bias):
@@ -110,7 +122,7 @@ def classifier(folder, labels, bias):
     model.classifier.bias.data = torch.tensor(bias, dtype=torch.float32)
     model.save_pretrained(folder)
     PreTrainedTokenizerFast(tokenizer_object=write_tokenizer(folder), pad_token="<|im_end|>").save_pretrained(folder)
-    return as_judge(f"nli:{folder}")
+    return open_judge(f"nli:{folder}")
 
 
 @pytest.mark.parametrize(("bias", "level"), [([9, 0, 0], 1), ([0, 9, 0], 2), ([0, 0, 1], 4), ([0, 0, 9], 5)])

@@ -9,7 +9,7 @@ from scrubin import ScrubinError
 from scrubin.evaluation.narration.run import OPPONENT, evaluate_narration
 from scrubin.evaluation.stills import stills
 from scrubin.evaluation.watched import watch_cases
-from scrubin.events import State, Words
+from scrubin.events import Observation, State, Words
 from scrubin.pack import Pack
 
 FREE = "Measures that need no judge"
@@ -113,7 +113,8 @@ def test_a_pack_is_scored_by_the_code_that_runs_live(toy_pack, tmp_path):
     video = write_lossless(tmp_path / "new.mkv", toy.operation(99), fps=1)
     live = list(scrubin.watch(video, toy_pack, title="Pegs"))
     assert any(event.type == "words" for event in live)
-    assert watch_cases(Pack.open(toy_pack), {"new": video}, {"new": "Pegs"})["new"].events[:-1] == live[:-1]
+    cached = watch_cases(Pack.open(toy_pack), {"new": video}, {"new": "Pegs"})["new"]
+    assert list(scrubin.read_events(cached))[:-1] == live[:-1]
     said = [[1, 3, "The tongs lift the peg."], [13, 15, "The probe pushes the peg."]]
     report = evaluate_narration(
         table(tmp_path / "new.csv", "start,end,text", said), toy_pack, videos=tmp_path, title="Pegs"
@@ -128,6 +129,8 @@ def test_bad_input_is_refused(truth, tmp_path):
     (tmp_path / "empty").mkdir()
     for system, cause in (
         (narrator(tmp_path / "short", end=10), "lengths differ for case a"),
+        (write_events(tmp_path / "killed" / "a.jsonl", [Observation(start=0, end=1, view="blank")]), "lengths differ"),
+        (write_events(tmp_path / "appended" / "a.jsonl", [summary(30), summary(30)]), "several runs"),
         (write_events(tmp_path / "stopped" / "a.jsonl", [summary(9, complete=False)]), "was stopped"),
         (write_events(tmp_path / "other" / "b.jsonl", [summary(30)]), "nothing for case a"),
         (write_events(tmp_path / "blank" / "a.jsonl", []), "is empty"),

@@ -133,7 +133,7 @@ def test_observations_are_scored_only_when_asked(tmp_path):
     seen = [{"A": 0.6, "B": 0.4}, {}, {"A": 0.1, "B": 0.9}, {"A": 0.1, "B": 0.9}]
     lines = [{"type": "observation", "start": time, "end": time + 1, "phases": each} for time, each in enumerate(seen)]
     predicted = {"1.jsonl": "\n".join(map(json.dumps, lines))}
-    with pytest.raises(ScrubinError, match="no phase is ever predicted; try --observed"):
+    with pytest.raises(ScrubinError, match=r"no phase is ever predicted; .* try --observed"):
         score(tmp_path, rows("AABB"), predicted)
     assert score(tmp_path, rows("AABB"), predicted, observed=True).scores["accuracy"] == 75
 
@@ -198,12 +198,25 @@ def test_scoring_imports_nothing_heavy(tmp_path):
     assert not {"torch", "scipy", "sklearn", "matplotlib", "pandas", "openpyxl"} & set(imported)
 
 
-def test_scoring_a_pack_on_its_own_training_case_is_flagged(tmp_path):
+def test_a_packs_training_cases_never_enter_a_score_with_new_ones(tmp_path):
     pack = Pack.open("cholecystectomy")
-    states = [(0, "preparation", None), (3, "calot_triangle_dissection", None)]
-    truth = "start,end,phase\n0,3,preparation\n3,8,calot_triangle_dissection\n"
+    states = [(0, "preparation", None), (4, "calot_triangle_dissection", None)]
+    truth = "start,end,phase\n0,{0},preparation\n{0},8,calot_triangle_dissection\n"
     predicted = events(states, 8, pack=pack.about.name, pack_hash=pack.hash)
-    report = score(tmp_path, {"68.csv": truth, "18.csv": truth}, {"68.jsonl": predicted, "18.jsonl": predicted})
-    [warning] = [note for note in report.notes if note.startswith("LEAK")]
-    assert "68" in warning
-    assert "18" not in warning
+    alone = score(tmp_path, {"68.csv": truth.format(4)}, {"68.jsonl": predicted})
+    assert (alone.scores["accuracy"], alone.scores["leaks"], alone.notes[0][:4]) == (100, True, "LEAK")
+    assert "training" in alone.title
+    mixed = score(tmp_path, {"18.csv": truth.format(2)}, {"18.jsonl": predicted})
+    assert (mixed.scores["accuracy"], mixed.scores["cases"], mixed.scores["leaks"]) == (75, 1, False)
+    assert "trained on cases named 68." in mixed.notes[0]
+
+
+def test_cases_are_paired_whatever_their_capitals(tmp_path):
+    assert score(tmp_path, {"Ana-phase.txt": rows("AABB")}, {"ANA.txt": rows("ABBB")}).scores["accuracy"] == 75
+
+
+@pytest.mark.parametrize("truth", ["127", ["preparation", "Calot", "gallbladder_retraction"]])
+def test_a_pack_does_not_hide_labels_that_are_numbered_from_1_or_spelt_otherwise(tmp_path, truth):
+    predicted = rows(["preparation", "calot_triangle_dissection", "gallbladder_retraction"])
+    with pytest.raises(ScrubinError, match=r"'(7|Calot)' is unknown to the pack"):
+        score(tmp_path, rows(truth), predicted, pack="cholecystectomy")

@@ -2,7 +2,6 @@ import pytest
 from support.sample import PROCEDURE, observation
 
 from scrubin import Observation, Words
-from scrubin.coaching.gate import calibration_error
 from scrubin.corpus.labels import Case, Label
 from scrubin.evaluation.scores import Run, appearances, narration_scores, perception_scores
 from scrubin.procedure import Activity
@@ -43,7 +42,3 @@ def test_words_are_scored_against_their_own_second():
     events = [Words(start=1, end=2, text="The hook and the clipper are in view.")]
     scores = narration_scores([Run(Case("1", labels, []), events)], PROCEDURE)
     assert (scores["named_precision"], scores["appearances_named"]) == (0.5, 0.5)
-
-
-def test_calibration_error():
-    assert calibration_error([0.95, 0.95, 0.25, 0.25], [True, False, False, False]) == pytest.approx((0.9 + 0.5) / 4)

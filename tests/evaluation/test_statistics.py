@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scrubin import ScrubinError
-from scrubin.evaluation.bootstrap import bootstrap, mean_over_cases
+from scrubin.evaluation.bootstrap import bootstrap, mean_over_cases, mean_over_rows
 from scrubin.evaluation.report import Estimate
 from scrubin.evaluation.statistics import delong, holm, mann_whitney, stouffer, van_elteren
 
@@ -116,3 +116,10 @@ def test_the_mean_over_cases_is_the_same_bootstrap_and_follows_the_seed():
     assert fast != mean_over_cases(values, seed=4)
     assert mean_over_cases([[1, math.nan], [0, 1]]).value == 0.75
     assert mean_over_cases([math.nan]) is None
+
+
+def test_the_mean_over_rows_is_the_same_bootstrap_without_what_is_missing():
+    values, cases = np.random.default_rng(0).random(30), np.arange(30) % 7
+    fast = mean_over_rows([*cases, 9], np.append(values, math.nan), seed=3)
+    slow = bootstrap(cases, lambda rows: values[rows].mean(), seed=3)
+    assert (fast.value, fast.low, fast.high) == pytest.approx((slow.value, slow.low, slow.high))

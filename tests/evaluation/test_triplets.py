@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from ivtmetrics import Recognition
+from PIL import Image
 from sklearn.metrics import roc_auc_score
 from support.judging import summary, table, write_events
 
@@ -12,7 +13,7 @@ from scrubin.coaching.learned.clips import Clips
 from scrubin.evaluation.bootstrap import bootstrap
 from scrubin.evaluation.report_writers import as_html
 from scrubin.evaluation.statistics import delong
-from scrubin.evaluation.triplets.folds import split
+from scrubin.evaluation.triplets.folds import check_no_copies, split
 from scrubin.evaluation.triplets.inputs import rungs
 from scrubin.evaluation.triplets.ladder import Fold, as_induced, cross_validated
 from scrubin.evaluation.triplets.metrics import Scored, pooled_auc
@@ -202,6 +203,48 @@ def test_a_pack_is_not_scored_on_its_training_cases(tmp_path):
         evaluate_triplet_predictions(labels, write_events(tmp_path / "events" / "VID68.jsonl", events))
 
 
+def test_a_slot_that_is_never_labelled_is_not_scored(tmp_path):
+    labels = table(tmp_path / "l.csv", "case,time,instrument", [["Ana", 0, "hook"], ["Ana", 1, ""]])
+    rows = [["ANA", 0, "hook", "cut", "duct", "90%"], ["ANA", 1, "hook", "cut", "duct", "0,2"]]
+    report = evaluate_triplet_predictions(labels, table(tmp_path / "p.csv", CHANCES, rows), fewest=1)
+    assert [[row[0] for row in each.rows] for each in report.tables] == [["Instrument"]] * 2
+    assert report.table("Each slot").cell("Instrument", "ECE") == pytest.approx(0.1)
+
+
+def test_a_packs_aliases_join_the_two_sides_and_a_stray_name_is_refused(tmp_path):
+    rows = [["a", 0, "specimen_bag", "", "", 1], ["a", 1, "hook", "", "", 1]]
+    predicted = table(tmp_path / "p.csv", CHANCES, rows)
+    labels = table(tmp_path / "l.csv", "case,time,instrument", [["a", 0, "SpecimenBag"], ["a", 1, "Hook"]])
+    assert evaluate_triplet_predictions(labels, predicted, pack="cholecystectomy").tables[1].rows[0][3] == 1
+    table(labels, "case,time,instrument", [["a", 0, "spoon"], ["a", 1, "hook"]])
+    with pytest.raises(ScrubinError, match="'spoon' is unknown to the pack"):
+        evaluate_triplet_predictions(labels, predicted, pack="cholecystectomy")
+
+
+def test_two_cases_may_share_a_redacted_frame_but_no_other(tmp_path):
+    moments = [Moment(case, 0, image=tmp_path / f"{case}.png") for case in "ab"]
+    for each in moments:
+        Image.new("RGB", (64, 64)).save(each.image)
+    check_no_copies(moments)
+    for each in moments:
+        Image.linear_gradient("L").save(each.image)
+    with pytest.raises(ScrubinError, match="cases a and b both have"):
+        check_no_copies(moments)
+
+
+@pytest.mark.parametrize("start", [-1, 1e15])
+def test_a_mined_line_outside_any_case_is_refused(tmp_path, start):
+    write_remarks(tmp_path / "mined.jsonl", [Remark(text="Cut.", case="a", start=start)])
+    with pytest.raises(ScrubinError, match="24 hours"):
+        moments_of(tmp_path / "mined.jsonl", AnyNames())
+
+
+def test_an_endless_gap_is_refused(tmp_path):
+    events = write_events(tmp_path / "events" / "a.jsonl", [Gap(start=0, end=1e15, reason="lost")])
+    with pytest.raises(ScrubinError, match="24 hours"):
+        evaluate_triplet_predictions([Moment("a", 0)], events)
+
+
 GOOD = [["a", 0, "hook", "", "", 1], ["a", 1, "grasper", "", "", 1]]
 
 
@@ -210,6 +253,7 @@ GOOD = [["a", 0, "hook", "", "", 1], ["a", 1, "grasper", "", "", 1]]
     [
         ([*GOOD, ["a", 2, "hook", "", "", 1]], GOOD, "lengths differ: case a has a label at 2 s"),
         ([GOOD[0], ["a", 1, "grsaper", "", "", 1]], GOOD, "'grsaper' is unknown"),
+        ([*GOOD, ["b", 0, "hook", "", "", 1]], GOOD, "nothing for case b; it has a"),
         (GOOD[:1], GOOD, "single class"),
         ([], GOOD, "empty"),
         (GOOD, [], "empty"),
@@ -230,6 +274,7 @@ def test_bad_predictions_are_refused(tmp_path, labels, chances, cause):
         (["a,0,hook,,", "b,0,grasper,,"], 3, "lengths differ: 3 rows of features for 2"),
         (["a,0,hook,,", "b,0,hook,,"], 2, "single class"),
         (["a,0,hook,,", "a,1,grasper,,"], 2, "a single case would be on both sides"),
+        (["ana,0,hook,,", "Ana,1,grasper,,"], 2, "a single case would be on both sides"),
         (["a,0,hook,1,", "a,1,grasper,2,"], 2, "case a is on both sides"),
         (["a,0,hook,1,", "b,1,grasper,,"], 2, "every row needs one"),
         (["a,0,hook,,own.npy", "b,1,grasper,,own.npy"], 2, "cases a and b both have"),

@@ -5,8 +5,18 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from scrubin.cli.evaluate_options import Induce, Judge, JudgeEndpoint, Videos, conclude
-from scrubin.cli.reporting import Data, Json, Out, Seed, check_outputs
+from scrubin.cli.evaluate_options import (
+    Data,
+    Induce,
+    Json,
+    Judge,
+    JudgeEndpoint,
+    Out,
+    Seed,
+    Videos,
+    check_outputs,
+    conclude,
+)
 
 Table = Annotated[Path, Argument(help="A table with case, reference and generated columns.")]
 

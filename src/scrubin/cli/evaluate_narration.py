@@ -5,8 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from scrubin.cli.evaluate_options import Judge, JudgeEndpoint, Videos, conclude
-from scrubin.cli.reporting import Data, Json, Out, Seed, check_outputs
+from scrubin.cli.evaluate_options import Data, Json, Judge, JudgeEndpoint, Out, Seed, Videos, check_outputs, conclude
 
 
 def narration(
@@ -66,7 +65,7 @@ def verdicts(
     out: Out = None,
 ) -> None:
     """Work out win rates from verdicts that were given elsewhere."""
-    from scrubin.evaluation.judging.contests import evaluate_verdicts
+    from scrubin.evaluation.judging.logs import evaluate_verdicts
 
     check_outputs(out, *logs)
     conclude(evaluate_verdicts(logs, against, seed=seed), data, json, out)

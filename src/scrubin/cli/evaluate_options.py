@@ -1,16 +1,22 @@
-"""The options that the judged `eval` commands share."""
+"""What the `eval` commands share: their options, and how they end."""
 
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Option
 
-from scrubin.cli.reporting import show
 from scrubin.errors import ScrubinError
 
 if TYPE_CHECKING:
-    from scrubin.evaluation.report import Data, Report
+    from scrubin.evaluation.report import Report
 
+Json = Annotated[bool, Option("--json", help="Print the report as JSON.")]
+Out = Annotated[
+    list[Path] | None, Option(metavar="FILE", help="Also save it as .html, .json, .csv, .tex or .md. May be repeated.")
+]
+Data = Annotated[Literal["real", "simulated", "unstated"], Option(help="How the report labels its data.")]
+Seed = Annotated[int, Option(min=0, max=2**32 - 1, metavar="N", help="For all that is drawn at random.")]
 Judge = Annotated[
     str | None,
     Option(
@@ -24,10 +30,29 @@ Videos = Annotated[Path | None, Option(metavar="DIR", help="The videos, each nam
 Induce = Annotated[bool, Option("--induce", help="Induce each fold's ontology from its training side.")]
 
 
-def conclude(report: "Report", data: "Data", json: bool, out: list[Path] | None) -> None:
-    """A refused judge still leaves the rest of the report, but the command fails."""
-    from dataclasses import replace
+def check_outputs(out: list[Path] | None, *inputs: Path | None) -> None:
+    """Before the work, so that a slip costs neither the wait nor an input."""
+    from scrubin.evaluation.report_writers import check_report_name
 
-    show(replace(report, data=data) if report.data == "unstated" else report, json, out)
+    for path in out or ():
+        check_report_name(path)
+        if any(each and path.resolve().is_relative_to(each.resolve()) for each in inputs):
+            raise ScrubinError(f"{path} is among the inputs; save the report somewhere else")
+
+
+def conclude(report: "Report", data: Data, json: bool, out: list[Path] | None) -> None:
+    """The report is shown even if it cannot be saved or its judge was refused. The command then fails."""
+    from scrubin.evaluation.report_writers import as_json, print_report, save_report
+
+    if data != "unstated":
+        report = replace(report, data=data)
+    try:
+        for path in out or ():
+            save_report(report, path)
+    finally:
+        if json:
+            print(as_json(report), end="")
+        else:
+            print_report(report)
     if refusal := report.scores.get("refusal"):
         raise ScrubinError(str(refusal))

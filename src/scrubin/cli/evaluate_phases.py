@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from scrubin.cli.reporting import Data, Json, Out, Seed, check_outputs, show
+from scrubin.cli.evaluate_options import Data, Json, Out, Seed, check_outputs, conclude
 
 _Fps = Annotated[float | None, Option(metavar="N", help="For files that count frames. Cholec80's default is 25.")]
 
@@ -51,7 +51,6 @@ def phases(
         relaxed=relaxed,
         observed=observed,
         partial=partial,
-        data=data,
         seed=seed,
     )
-    show(report, json, out)
+    conclude(report, data, json, out)

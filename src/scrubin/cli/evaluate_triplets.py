@@ -5,8 +5,7 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from scrubin.cli.evaluate_options import Induce, Videos, conclude
-from scrubin.cli.reporting import Data, Json, Out, Seed, check_outputs
+from scrubin.cli.evaluate_options import Data, Induce, Json, Out, Seed, Videos, check_outputs, conclude
 from scrubin.errors import ScrubinError
 
 

@@ -1,10 +1,10 @@
 """What every evaluation returns: tables, plots, notes, and what they can be traced to."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from importlib.metadata import version
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, Self
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -98,6 +98,22 @@ class Provenance:
     inputs: Mapping[str, str] = field(default_factory=dict)
     """A fingerprint of each thing that was scored."""
     scrubin_version: str = field(default_factory=lambda: version("scrubin"))
+
+    @classmethod
+    def listing(cls, packs: Iterable[tuple[str, str]], models: Iterable[tuple[str, str]], seed: int) -> Self:
+        """From the names and values of many runs. Where the runs differ, all are listed."""
+
+        def merged(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
+            values: dict[str, set[str]] = {}
+            for name, value in pairs:
+                values.setdefault(name, set()).add(value)
+            return {name: ", ".join(sorted(each)) for name, each in values.items()}
+
+        return cls(merged(packs), merged(models), seed=seed)
+
+    def adding(self, **entries: Mapping[str, str]) -> Self:
+        """Each keyword is one of the mappings."""
+        return replace(self, **{name: getattr(self, name) | dict(more) for name, more in entries.items()})
 
     def facts(self) -> Iterator[tuple[str, str]]:
         """All but the prompts, which are long."""

@@ -11,8 +11,8 @@ from rich.table import Column
 from rich.table import Table as TerminalTable
 from rich.text import Text
 
-from scrubin.errors import ScrubinError
-from scrubin.evaluation.report import DATA_LABELS, Cell, Data, Estimate, Report, Table, number_in, worded
+from scrubin.errors import ScrubinError, reading
+from scrubin.evaluation.report import Cell, Estimate, Report, Table, number_in, worded
 from scrubin.storage import appearing_whole
 from scrubin.tables import csv_text, markdown
 
@@ -42,11 +42,12 @@ def _grid(table: Table) -> list[list[str]]:
 
 def _remarks(report: Report) -> list[tuple[str, str]]:
     protocol = [("protocol", report.protocol)] if report.protocol else []
-    return [*protocol, *(("note", note) for note in report.notes), *report.provenance.facts()]
+    return [*protocol, *(("note", note) for note in report.notes)]
 
 
-def _prompts(report: Report) -> list[tuple[str, str]]:
-    return [(f"prompt {name}", text) for name, text in report.provenance.prompts.items()]
+def _about(report: Report) -> list[tuple[str, str]]:
+    prompts = [(f"prompt {name}", text) for name, text in report.provenance.prompts.items()]
+    return [*_remarks(report), *report.provenance.facts(), *prompts]
 
 
 def _json_cell(cell: Cell) -> object:
@@ -79,7 +80,7 @@ def _csv_rows(report: Report) -> Iterator[Sequence[object]]:
                 value = cell if isinstance(cell, str) else number_in(cell)
                 yield table.title, worded(row[0], table.digits)[0], column, value, *extent
     notes = [("note", f"{table.title}: {table.note}") for table in report.tables if table.note]
-    for name, text in (*notes, *_remarks(report), *_prompts(report)):
+    for name, text in (*notes, *_about(report)):
         yield "About", name, "", text, None, None, None
 
 
@@ -94,7 +95,7 @@ def as_latex(report: Report) -> str:
         return _plain(text).translate(str.maketrans(_LATEX))
 
     lines = [r"% Needs \usepackage{booktabs}."]
-    lines += [f"% {_plain(f'{name}: {text}')}" for name, text in (*_remarks(report), *_prompts(report))]
+    lines += [f"% {_plain(f'{name}: {text}')}" for name, text in _about(report)]
     for table in report.tables:
         header, *rows = (" & ".join(map(escaped, row)) + r" \\" for row in _grid(table))
         caption = escaped(f"{table.title} ({report.data_label}). {table.note} {report.protocol}".strip())
@@ -108,15 +109,15 @@ def _markdown(text: str) -> str:
     return markdown.escaped(_plain(text))
 
 
-def markdown_table(table: Table, data: Data) -> str:
-    header, *rows = ([*map(_plain, row)] for row in _grid(table))
-    caption = f"**{_markdown(table.title)}** ({DATA_LABELS[data]}). {_markdown(table.note)}".strip()
+def markdown_table(table: Table, data_label: str) -> str:
+    header, *rows = _grid(table)
+    caption = f"**{_markdown(table.title)}** ({data_label}). {_markdown(table.note)}".strip()
     return f"{caption}\n\n{markdown.table(header, rows, table.numeric_columns())}\n"
 
 
 def as_markdown(report: Report) -> str:
-    remarks = "".join(f"- {_markdown(f'{name}: {text}')}\n" for name, text in (*_remarks(report), *_prompts(report)))
-    tables = (markdown_table(table, report.data) for table in report.tables)
+    remarks = "".join(f"- {_markdown(f'{name}: {text}')}\n" for name, text in _about(report))
+    tables = (markdown_table(table, report.data_label) for table in report.tables)
     return "\n".join([f"# {_markdown(report.title)}\n", *tables, remarks])
 
 
@@ -137,8 +138,21 @@ def check_report_name(path: Path) -> None:
 def save_report(report: Report, path: str | Path) -> None:
     """In the format that the name ends in."""
     check_report_name(path := Path(path))
-    with appearing_whole(path) as draft:
-        draft.write_text(_WRITERS[path.suffix.lower()](report), encoding="utf-8")
+    text = _WRITERS[path.suffix.lower()](report)
+    with reading(path), appearing_whole(path) as draft:
+        draft.write_text(text, encoding="utf-8", errors="replace")  # A case's name may not be Unicode.
+
+
+def _terminal_table(table: Table, joint: str) -> TerminalTable:
+    """`joint` goes between a value and its uncertainty."""
+    columns = [
+        Column(_plain(name), justify="right" if is_numeric else "left", overflow="fold")
+        for name, is_numeric in zip(table.columns, table.numeric_columns(), strict=True)
+    ]
+    shown = TerminalTable(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for row in table.worded_rows():
+        shown.add_row(*(Text.assemble(value, (extent and joint + extent, "dim")) for value, extent in row))
+    return shown
 
 
 def print_report(report: Report) -> None:
@@ -148,16 +162,11 @@ def print_report(report: Report) -> None:
     console.print(_plain(f"{report.title} ({report.data_label})"), style="bold")
     for table in report.tables:
         if not table.is_detail:
-            columns = [
-                Column(_plain(name), justify="right" if is_numeric else "left", overflow="fold")
-                for name, is_numeric in zip(table.columns, table.numeric_columns(), strict=True)
-            ]
-            shown = TerminalTable(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-            for row in table.worded_rows():
-                shown.add_row(*(Text.assemble(value, (extent and f" {extent}", "dim")) for value, extent in row))
-            console.print(Text(f"\n{_plain(table.title)}", "bold"), shown)
+            console.print(Text(f"\n{_plain(table.title)}", "bold"), _terminal_table(table, " "))
             if table.note:
                 console.print(_plain(table.note), style="dim")
     console.print()
     for name, text in _remarks(report):
+        console.print(_plain(f"{name}: {text}"), soft_wrap=True)
+    for name, text in report.provenance.facts():
         console.print(_plain(f"{name}: {text}"), style="dim", soft_wrap=True)

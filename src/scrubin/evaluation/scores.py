@@ -1,17 +1,17 @@
-"""Scores the pipeline's events against labels. A frame that the pipeline withheld counts as a miss."""
+"""The scores on a pack's card: the pipeline's events against labels. A withheld frame counts as a miss."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from sklearn.metrics import average_precision_score, roc_auc_score
+from sklearn.metrics import average_precision_score
 
-from scrubin.coaching.gate import calibration_error
 from scrubin.corpus.labels import Case, Label
 from scrubin.events import Event, Observation, State, Words
+from scrubin.metrics import calibration_error, macro_auc
 from scrubin.narration.terms import Terms
-from scrubin.procedure import Procedure
+from scrubin.procedure import Activity, Procedure
 
 _FEWEST_FOR_AUC = 10
 _SHORTEST_APPEARANCE = 3
@@ -50,44 +50,37 @@ def average_precisions(runs: list[Run], procedure: Procedure) -> Scores:
     return found
 
 
-def triplet_aucs(runs: list[Run]) -> Scores:
-    """Macro one-against-rest, over frames with a single triplet and classes with at least ten of them."""
-    rows = [
-        (label.activities[0], seen)
-        for run in runs
-        for label, seen in run.observed
-        if len(label.activities or ()) == 1 and label.activities
+def _triplet_aucs(observed: list[tuple[Label, Observation]]) -> Scores:
+    """Over the frames with a single triplet."""
+    single = [
+        (label.activities[0], seen) for label, seen in observed if label.activities and len(label.activities) == 1
     ]
     scores: Scores = {}
-    for slot in ("instrument", "action", "target"):
-        truth = [getattr(activity, slot) for activity, _ in rows]
-        aucs = [
-            float(
-                roc_auc_score(
-                    [each == name for each in truth],
-                    [sum(each.confidence for each in seen.triplets if getattr(each, slot) == name) for _, seen in rows],
-                )
-            )
-            for name in dict.fromkeys(truth)
-            if _FEWEST_FOR_AUC <= truth.count(name) < len(truth)
+    for slot in Activity._fields if single else ():
+        named = [getattr(activity, slot) for activity, _ in single]
+        classes = list(dict.fromkeys(named))
+        truth = np.array([[each == name for name in classes] for each in named])
+        chances = [
+            [sum(each.confidence for each in seen.triplets if getattr(each, slot) == name) for name in classes]
+            for _, seen in single
         ]
-        scores |= _mean(aucs, f"{slot}_auc")
+        if (auc := macro_auc(truth, np.array(chances), _FEWEST_FOR_AUC)) is not None:
+            scores[f"{slot}_auc"] = auc
     return scores
 
 
-def perception_scores(runs: list[Run], procedure: Procedure) -> Scores:
-    observed = [pair for run in runs for pair in run.observed]
-    phased = [(label.phase, seen.phases) for label, seen in observed if label.phase]
-    right = [max(chances, key=chances.__getitem__, default=None) == phase for phase, chances in phased]
-    scores = _mean([seen.view == "inside" for _, seen in observed], "inside")
-    scores |= _mean(list(average_precisions(runs, procedure).values()), "instrument_map")
-    scores |= _mean(right, "phase_accuracy") | triplet_aucs(runs)
-    steps = [(label.step, seen.steps) for label, seen in observed if label.step]
-    if any(chances for _, chances in steps):
-        stepped = [max(chances, key=chances.__getitem__, default=None) == step for step, chances in steps]
-        scores |= _mean(stepped, "step_accuracy")
+def _likeliest(chances: dict[str, float]) -> str | None:
+    return max(chances, key=chances.__getitem__, default=None)
+
+
+def _calibration_errors(observed: list[tuple[Label, Observation]], procedure: Procedure) -> Scores:
+    with_triplets = {name for name, instrument in procedure.instruments.items() if instrument.does}
     stated = {
-        "phase_ece": [(max(chances.values()), hit) for (_, chances), hit in zip(phased, right, strict=True) if chances],
+        "phase_ece": [
+            (max(seen.phases.values()), _likeliest(seen.phases) == label.phase)
+            for label, seen in observed
+            if label.phase and seen.phases
+        ],
         "instrument_ece": [
             (chance, label.instruments[name])
             for label, seen in observed
@@ -98,16 +91,25 @@ def perception_scores(runs: list[Run], procedure: Procedure) -> Scores:
             (each.confidence, (each.instrument, each.action, each.target) in label.activities)
             for label, seen in observed
             for each in seen.triplets
-            if label.activities is not None and each.confidence >= 0.1 and each.instrument in _with_triplets(procedure)
+            if label.activities is not None and each.confidence >= 0.1 and each.instrument in with_triplets
         ],
     }
-    return scores | {
-        name: calibration_error([c for c, _ in rows], [hit for _, hit in rows]) for name, rows in stated.items() if rows
+    return {name: calibration_error(*zip(*rows, strict=True)) for name, rows in stated.items() if rows}
+
+
+def perception_scores(runs: list[Run], procedure: Procedure) -> Scores:
+    observed = [pair for run in runs for pair in run.observed]
+    phases = [_likeliest(seen.phases) == label.phase for label, seen in observed if label.phase]
+    steps = [_likeliest(seen.steps) == label.step for label, seen in observed if label.step]
+    knows_steps = any(seen.steps for label, seen in observed if label.step)
+    return {
+        **_mean([seen.view == "inside" for _, seen in observed], "inside"),
+        **_mean(list(average_precisions(runs, procedure).values()), "instrument_map"),
+        **_mean(phases, "phase_accuracy"),
+        **_triplet_aucs(observed),
+        **_mean(steps if knows_steps else [], "step_accuracy"),
+        **_calibration_errors(observed, procedure),
     }
-
-
-def _with_triplets(procedure: Procedure) -> set[str]:
-    return {name for name, instrument in procedure.instruments.items() if instrument.does}
 
 
 def appearances(frames: list[Label], instrument: str) -> Iterator[range]:

@@ -1,7 +1,8 @@
 """Tests of whether two systems differ. Every p-value is two-sided, and a positive z favours the first system."""
 
-from collections.abc import Hashable, Sequence, Sized
+from collections.abc import Hashable, Mapping, Sequence, Sized
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,6 +10,8 @@ from scipy.stats import mannwhitneyu, norm, rankdata
 
 from scrubin.arrays import Floats
 from scrubin.errors import ScrubinError, reading
+
+Key = TypeVar("Key")
 
 
 @dataclass(frozen=True)
@@ -103,6 +106,10 @@ def holm(ps: ArrayLike) -> list[float]:
     if ps.min() < 0 or ps.max() > 1:
         raise ScrubinError("a p-value must be between 0 and 1")
     return [float(p) for p in multipletests(ps, method="holm")[1]]
+
+
+def holm_by_name(ps: Mapping[Key, float]) -> dict[Key, float]:
+    return dict(zip(ps, holm(list(ps.values())), strict=True)) if ps else {}
 
 
 def van_elteren(a: ArrayLike, b: ArrayLike, strata_a: Sequence[Hashable], strata_b: Sequence[Hashable]) -> Test:

@@ -1,25 +1,19 @@
 """A few frames of each stretch of a video, for a model that sees a whole clip at once."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
 
-from scrubin.corpus.videos import Videos
 from scrubin.errors import ScrubinError
-from scrubin.evaluation.watched import for_cases
+from scrubin.evaluation.cases import rows_by
 from scrubin.motion.tracks import CLIP_SECONDS
 from scrubin.video.content import Image, resize
 from scrubin.video.sources import open_source
 from scrubin.video.windows import Window, windows
 
 _WIDEST = 512
-
-
-def videos_in(folder: str | Path, cases: Iterable[str]) -> dict[str, Path]:
-    videos, cases = Videos(Path(folder)), list(dict.fromkeys(cases))
-    return for_cases({case: path for case in cases if (path := videos.of(case))}, cases, folder)
 
 
 def _seconds(start: float, end: float, count: int) -> list[int]:
@@ -54,7 +48,7 @@ def stills(video: Path, spans: Sequence[tuple[float, float]], count: int) -> Ite
 
 def stills_before(moments: Sequence[tuple[Path, float]], count: int) -> Iterator[tuple[int, list[Image]]]:
     """Each moment's number, and frames of the clip that ends with it. Each video is read once."""
-    for video in dict.fromkeys(video for video, _ in moments):
-        own = sorted((time, row) for row, (path, time) in enumerate(moments) if path == video)
+    for video, rows in rows_by(video for video, _ in moments).items():
+        own = sorted((moments[row][1], row) for row in rows)
         spans = [(max(time - CLIP_SECONDS, 0), time) for time, _ in own]
         yield from zip((row for _, row in own), stills(video, spans, count), strict=True)

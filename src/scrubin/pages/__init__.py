@@ -3,8 +3,9 @@
 import base64
 from pathlib import Path
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
+from scrubin.storage import appearing_whole
 from scrubin.times import format_time
 
 
@@ -22,6 +23,16 @@ _ENVIRONMENT = Environment(
 _ENVIRONMENT.filters |= {"clock": format_time, "data_uri": data_uri}
 
 
+def _template(path: Path) -> Template:
+    """It extends `page.html`, and fills its blocks `title` and `content`."""
+    return _ENVIRONMENT.from_string(path.read_text(encoding="utf-8"))
+
+
 def render(template_path: Path, /, **values: object) -> str:
-    """The template extends `page.html`, and fills its blocks `title` and `content`."""
-    return _ENVIRONMENT.from_string(template_path.read_text(encoding="utf-8")).render(values)
+    return _template(template_path).render(values)
+
+
+def write_page(path: Path, template_path: Path, /, **values: object) -> None:
+    """Piece by piece, for a page that is too long to hold."""
+    with appearing_whole(path) as draft:
+        _template(template_path).stream(values).dump(str(draft), "utf-8", "replace")

@@ -11,13 +11,11 @@ from scipy.stats import rankdata
 from scrubin.arrays import Floats
 from scrubin.errors import ScrubinError
 from scrubin.evaluation.bootstrap import SAMPLES, bootstrap
+from scrubin.evaluation.cases import Systems, by_name
 from scrubin.evaluation.feedback.lines import read_lines
 from scrubin.evaluation.feedback.sheet import Item, items_of, read_ratings
-from scrubin.evaluation.judging.exam import Admission
-from scrubin.evaluation.judging.judge import Judge
+from scrubin.evaluation.judging.exam import Admission, AnyJudge
 from scrubin.evaluation.report import Cell, Estimate, Provenance, Report, Table
-from scrubin.evaluation.watched import Systems, by_name
-from scrubin.language.model import TextModel
 from scrubin.storage import fingerprint
 
 Ratings = Mapping[str, float]
@@ -57,14 +55,14 @@ def evaluate_agreement(
     table: str | Path,
     sheets: Systems,
     *,
-    judge: Judge | TextModel | str | None = None,
+    judge: AnyJudge | None = None,
     judge_endpoint: str | None = None,
     seed: int = 0,
 ) -> Report:
     """Compares filled-in sheets, one for each rater, with each other and with the judge."""
     items, paths = items_of(read_lines(Path(table))), by_name(sheets)
     raters: dict[str, Ratings] = {name: read_ratings(Path(path), items) for name, path in paths.items()}
-    if len(raters) < 2 - bool(judge):
+    if len(raters) < (1 if judge else 2):
         raise ScrubinError("agreement needs two sheets, or a sheet and --judge")
     admission = Admission.of(judge, judge_endpoint, "fidelity")
     pairs, notes = list(combinations(raters.items(), 2)), admission.notes
@@ -76,7 +74,8 @@ def evaluate_agreement(
             means = {name: fmean(each[name] for each in raters.values() if name in each) for name in rated}
             raters["the raters' mean"] = {name: np.ceil(mean - 0.5) for name, mean in means.items()}
         pairs += [(("the judge", judged), each) for each in raters.items()]
-        notes += [f"The judge's reply is missing for {levels.count(None)} pairs."] * (None in levels)
+        if None in levels:
+            notes.append(f"The judge's reply is missing for {levels.count(None)} pairs.")
     rows = [_compared((a, b), (first, second), items, seed) for (a, first), (b, second) in pairs]
     columns = ["Between", "Pairs", "Quadratic kappa", "Spearman's rho", "Exact agreement"]
     note = "The raters' mean is rounded to a level, a half downwards." if "the raters' mean" in raters else ""

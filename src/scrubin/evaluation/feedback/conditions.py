@@ -16,16 +16,15 @@ from scrubin.coaching.vocabulary import Vocabulary
 from scrubin.corpus.labels import case_name
 from scrubin.engine import Engine
 from scrubin.errors import ScrubinError
-from scrubin.evaluation.feedback.lines import Line, frames_before
+from scrubin.evaluation.feedback.lines import Line, frames_before, line_of
 from scrubin.evaluation.feedback.live import taught_on
-from scrubin.evaluation.watched import seen_before
+from scrubin.evaluation.leaks import perception_notes
 from scrubin.events import Advice
 from scrubin.glossary import Glossary
 from scrubin.language.model import TextModel
-from scrubin.mining.context import gloss, task_of
+from scrubin.mining.context import gloss
 from scrubin.mining.induction import induce
 from scrubin.mining.reader import Reader
-from scrubin.mining.remarks import Remark
 from scrubin.pack import COACH, Pack
 from scrubin.progress import progress
 from scrubin.teaching.footage import watcher
@@ -78,11 +77,6 @@ def _refitted(lessons: Sequence[Lesson], handbook: Handbook, is_induced: bool, s
         )
 
 
-def line_of(remark: Remark, case: str, procedure: str = "") -> Line:
-    task = remark.task or task_of(remark.phase, remark.step) or ""
-    return Line(case_name(case), remark.text, {}, remark.start, remark.procedure or procedure, task)
-
-
 @dataclass(frozen=True)
 class Conditions:
     pack: Pack
@@ -109,7 +103,7 @@ class Conditions:
             note = f"were fitted on the training side of each of {len(sides)} folds of whole cases."
         paths = {each.video.stem: each.video for each in recordings}
         lines = [line for side in sides for lesson in side.lessons for line in self._worded(side, lesson, paths)]
-        return lines, [f"The advice heads, their gate and the examples {note}", *seen_before(pack, cases)]
+        return lines, [f"The advice heads, their gate and the examples {note}", *perception_notes(pack, cases)]
 
     def _worded(self, side: _Side, lesson: Lesson, videos: Mapping[str, Path]) -> list[Line]:
         procedure, examples = self.pack.about.procedure, side.handbook.examples

@@ -7,9 +7,12 @@ from pathlib import Path
 
 from scrubin.corpus.labels import case_name
 from scrubin.errors import ScrubinError, reading
+from scrubin.evaluation.cases import CaseNames
 from scrubin.evaluation.judging.judge import Pair
 from scrubin.evaluation.stills import stills_before
-from scrubin.tables import read_rows, write_csv
+from scrubin.mining.context import task_of
+from scrubin.mining.remarks import Remark, read_remarks
+from scrubin.tables import Row, read_rows, write_csv
 from scrubin.video.content import Image
 
 _COLUMNS = {
@@ -19,7 +22,8 @@ _COLUMNS = {
     "procedure": ("procedure",),
     "task": ("task",),
 }
-_GENERATED = re.compile(r"generated(?:$|[\W_]+(.*))", re.IGNORECASE | re.DOTALL)
+_GENERATED = re.compile(r"generated(?:[\W_]+(.*))?", re.IGNORECASE | re.DOTALL)
+_NO_TEXT = {"na", "n/a", "#n/a", "nan", "null", "none", "-"}  # How R, pandas and spreadsheets write an empty cell.
 _LONGEST = 2000  # Characters. Feedback is a sentence or three.
 
 
@@ -40,26 +44,43 @@ class Line:
 def _text(cell: str) -> str:
     if len(cell) > _LONGEST:
         raise ValueError(f"a text has more than {_LONGEST} characters")
-    return " ".join(cell.replace("\u2019", "'").split())
+    return "" if cell.casefold() in _NO_TEXT else " ".join(cell.replace("\u2019", "'").split())
+
+
+def _conditions(row: Row) -> dict[str, str]:
+    """The heading of each condition's column."""
+    headings = [heading for heading in row.others if _GENERATED.fullmatch(heading)]
+    named = {_GENERATED.sub(r"\1", heading) or "generated": heading for heading in headings}
+    if len(named) < len(headings):
+        raise ValueError("two `generated` columns have the same name")
+    return named
 
 
 def read_lines(path: Path) -> list[Line]:
-    lines = []
+    lines, case_of = [], CaseNames()
     for row in read_rows(path, _COLUMNS, required=("case", "reference")):
         with reading(row.place):
-            if empty := [column for column in ("case", "reference") if not re.search(r"\w", row[column])]:
-                raise ValueError(f"`{empty[0]}` is empty")
-            columns = [(match[1], cell) for name, cell in row.others.items() if (match := _GENERATED.fullmatch(name))]
-            said = {name or "generated": _text(cell) for name, cell in columns}
-            if len(said) < len(columns):
-                raise ValueError("two `generated` columns have the same name")
-            time = row.time("time") if row["time"] else None
-            lines.append(
-                Line(case_name(row["case"]), _text(row["reference"]), said, time, row["procedure"], row["task"])
-            )
+            if not re.search(r"\w", reference := _text(row["reference"])):
+                raise ValueError("`reference` is empty")
+            said = {name: _text(row.others[heading]) for name, heading in _conditions(row).items()}
+            time = row.time("time") if _text(row["time"]) else None
+            lines.append(Line(case_of(row["case"]), reference, said, time, row["procedure"], row["task"]))
     if not lines:
         raise ScrubinError(f"{path}: there is no row under the header")
     return lines
+
+
+def line_of(remark: Remark, case: str, procedure: str = "") -> Line:
+    task = remark.task or task_of(remark.phase, remark.step) or ""
+    return Line(case_name(case), remark.text, {}, remark.start, remark.procedure or procedure, task)
+
+
+def read_mined_lines(path: Path) -> list[Line]:
+    if not (remarks := [each for each in read_remarks(path) if each.triplets]):
+        raise ScrubinError(f"{path}: it is empty: no line gives advice")
+    if not all(each.case for each in remarks):
+        raise ScrubinError(f"{path}: a line has no case")
+    return [line_of(each, each.case or "") for each in remarks]
 
 
 def write_lines(path: Path, lines: Sequence[Line]) -> None:
@@ -70,7 +91,10 @@ def write_lines(path: Path, lines: Sequence[Line]) -> None:
 
 def conditions_of(lines: Sequence[Line]) -> list[str]:
     if not lines or not lines[0].said:
-        raise ScrubinError("there is nothing to score: add a column `generated`, or `generated: NAME` for each system")
+        raise ScrubinError(
+            "there is nothing to score: add a column `generated`, or `generated: NAME` for each system; "
+            "or give a folder of events, or for mined lines --pack"
+        )
     if any(line.said.keys() != lines[0].said.keys() for line in lines):
         raise ScrubinError("the lengths differ: every condition needs a text, if only an empty one, for every line")
     if not any(text for line in lines for text in line.said.values()):

@@ -7,9 +7,10 @@ from pathlib import Path
 from scrubin.coaching.advice import Adviser, Heads
 from scrubin.corpus.labels import case_name, public_name
 from scrubin.errors import ScrubinError
+from scrubin.evaluation.cases import files_by_case, for_cases, rows_by
 from scrubin.evaluation.feedback.lines import Line, time_of
 from scrubin.evaluation.report import Cell, Table
-from scrubin.evaluation.watched import Watched, files_by_case, for_cases, read_watched
+from scrubin.evaluation.watched import Watched, read_watched
 from scrubin.events import Feedback
 from scrubin.pack import Pack
 
@@ -24,21 +25,21 @@ def read_runs(place: str | Path, cases: Collection[str], pack: Pack | None) -> d
     runs = {}
     for case, path in for_cases(files_by_case(Path(place), [".jsonl"]), cases, place).items():
         runs[case] = run = read_watched(path, pack)
-        if run.summary and (own := pack or run.bundled_pack) and own.hash == run.summary.pack_hash:
-            adviser = Adviser.of(own)
-            if adviser and taught_on(adviser, [case, run.summary.case]):
-                raise ScrubinError(f"case {case} is on both sides of the split: {own.about.name} was taught on it")
+        adviser = run.pack and Adviser.of(run.pack)
+        if run.pack and run.summary and adviser and taught_on(adviser, [case, run.summary.case]):
+            raise ScrubinError(f"case {case} is on both sides of the split: {run.pack.about.name} was taught on it")
     return runs
 
 
 def _matched(times: Mapping[int, float], given: Sequence[Feedback], tolerance: float) -> dict[int, Feedback]:
     """The closest first, and each piece of advice for one line at most. Advice is heard at its window's end."""
-    gaps = sorted((abs(each.end - time), row, at) for row, time in times.items() for at, each in enumerate(given))
-    taken: dict[int, int] = {}
-    for gap, row, at in gaps:
-        if gap <= tolerance and row not in taken and at not in taken.values():
-            taken[row] = at
-    return {row: given[at] for row, at in taken.items()}
+    gaps = ((abs(each.end - time), row, at) for row, time in times.items() for at, each in enumerate(given))
+    matched, used = dict[int, Feedback](), set[int]()
+    for _, row, at in sorted(each for each in gaps if each[0] <= tolerance):
+        if row not in matched and at not in used:
+            matched[row] = given[at]
+            used.add(at)
+    return matched
 
 
 def with_runs(
@@ -48,14 +49,15 @@ def with_runs(
         raise ScrubinError(f"there is already a condition named {taken[0]!r}")
     said = [dict(line.said) | dict.fromkeys(systems, "") for line in lines]
     rows: list[list[Cell]] = []
+    by_case = rows_by(line.case for line in lines)
     for name, runs in systems.items():
         given = matched = 0
         for case, run in runs.items():
-            times = {row: time_of(line) for row, line in enumerate(lines) if line.case == case}
-            if run.summary and (last := max(times.values())) > run.summary.end + tolerance:
+            times = {row: time_of(lines[row]) for row in by_case[case]}
+            if run.end is not None and (last := max(times.values())) > run.end + tolerance:
                 raise ScrubinError(
                     f"the lengths differ for case {case}: the trainer speaks at {last:g} s, "
-                    f"but {name} watched {run.summary.end:g} s"
+                    f"but {name} watched {run.end:g} s"
                 )
             pairs = _matched(times, run.only(Feedback), tolerance)
             given, matched = given + len(run.only(Feedback)), matched + len(pairs)

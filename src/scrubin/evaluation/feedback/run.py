@@ -1,40 +1,33 @@
 """`scrubin eval feedback`."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from scrubin.coaching.handbook import Handbook
 from scrubin.coaching.prompting import Drafter
 from scrubin.coaching.vocabulary import Vocabulary
 from scrubin.errors import ScrubinError
-from scrubin.evaluation.feedback.conditions import Conditions, line_of
-from scrubin.evaluation.feedback.lines import Line, conditions_of, read_lines, write_lines
+from scrubin.evaluation.cases import Systems, by_name
+from scrubin.evaluation.feedback.lines import Line, conditions_of, read_lines, read_mined_lines, write_lines
 from scrubin.evaluation.feedback.live import read_runs, with_runs
 from scrubin.evaluation.feedback.tables import Tabulator
 from scrubin.evaluation.feedback.wording import advice_agreement, overlap
-from scrubin.evaluation.judging.exam import Admission
+from scrubin.evaluation.judging.exam import Admission, AnyJudge
 from scrubin.evaluation.judging.judge import Judge, spelt_out
 from scrubin.evaluation.report import Report, Table
-from scrubin.evaluation.watched import Systems, by_name, traced
+from scrubin.evaluation.watched import traced
 from scrubin.language.model import TextModel, open_model
 from scrubin.mining.ontology import Ontology
 from scrubin.mining.reader import Reader
-from scrubin.mining.remarks import read_remarks
 from scrubin.pack import COACH, Pack
 from scrubin.storage import fingerprint
 
 
-def _mined_lines(path: Path) -> list[Line]:
-    remarks = [each for each in read_remarks(path) if each.triplets]
-    if not remarks or not all(each.case for each in remarks):
-        raise ScrubinError(f"{path}: {'a line has no case' if remarks else 'it is empty: no line gives advice'}")
-    return [line_of(each, each.case or "") for each in remarks]
-
-
 def _reader(ontology: str | Path | None, pack: Pack | None) -> Reader | None:
-    if ontology or not pack:
-        return Reader(Ontology.open(ontology)) if ontology else None
+    if ontology:
+        return Reader(Ontology.open(ontology))
+    if not pack:
+        return None
     lexicon = Handbook.of(pack).lexicon if (pack.folder / COACH).exists() else None
     return Reader(Vocabulary(lexicon, pack.about.procedure).ontology)
 
@@ -55,7 +48,7 @@ def evaluate_feedback(
     lines: str | Path | Sequence[Line],
     events: Systems = (),
     *,
-    judge: Judge | TextModel | str | None = None,
+    judge: AnyJudge | None = None,
     judge_endpoint: str | None = None,
     baseline: str | None = None,
     pack: str | Path | None = None,
@@ -74,25 +67,29 @@ def evaluate_feedback(
     `lines` is a table that holds both, or a file that `mine` wrote: then `pack` predicts the advice, and words it
     itself and through `writer`. Each folder in `events` adds what `watch --coach` said. `table` keeps the texts.
     """
-    opened, systems = Pack.open(pack) if pack else None, by_name(events)
     path = Path(lines) if isinstance(lines, str | Path) else None
-    is_mined = path is not None and path.suffix.lower() == ".jsonl"
-    if (writer or writer_endpoint or frames or induce) and not (is_mined and opened and (writer or induce)):
-        raise ScrubinError("to write the conditions, give a file that `mine` wrote, --pack and --writer")
+    mined = path if path and path.suffix.lower() == ".jsonl" else None
+    if (writer or induce) and not (mined and pack):
+        raise ScrubinError("--writer and --induce need a file that `mine` wrote, and --pack")
+    if (writer_endpoint or frames) and not writer:
+        raise ScrubinError("--writer-endpoint and --frames need --writer")
     if table and (Path(table).suffix.lower() != ".csv" or (path and Path(table).resolve() == path.resolve())):
         raise ScrubinError(f"{table}: the table is saved as a .csv file, and not over the input")
-    reader, admission = _reader(ontology, opened), Admission.of(judge, judge_endpoint, "fidelity")
+    if not 0 <= tolerance <= 600:
+        raise ScrubinError("--tolerance takes from 0 to 600 seconds")
+    opened = Pack.open(pack) if pack else None
     model = open_model(writer, writer_endpoint) if isinstance(writer, str) else writer
-    notes = admission.notes
-    live: list[Table] = []
-    if isinstance(lines, str | Path):
-        if is_mined and opened:
-            lines, fitted = Conditions(opened, model, frames).lines(Path(lines), videos, induce, seed)
-            notes += fitted
-        else:
-            lines = _mined_lines(Path(lines)) if is_mined else read_lines(Path(lines))
+    reader, notes = _reader(ontology, opened), list[str]()
+
+    if mined and opened:
+        from scrubin.evaluation.feedback.conditions import Conditions  # It loads all that teaching needs.
+
+        lines, notes = Conditions(opened, model, frames).lines(mined, videos, induce, seed)
+    elif isinstance(lines, str | Path):
+        lines = read_mined_lines(mined) if mined else read_lines(Path(lines))
     cases = dict.fromkeys(line.case for line in lines)
-    runs = {name: read_runs(place, cases, opened) for name, place in systems.items()}
+    runs = {name: read_runs(place, cases, opened) for name, place in by_name(events).items()}
+    live: list[Table] = []
     if runs and lines:
         lines, *live = with_runs(lines, runs, tolerance)
     conditions = conditions_of(lines)
@@ -100,21 +97,21 @@ def evaluate_feedback(
         raise ScrubinError(f"the baseline {baseline!r} is unknown; the conditions are: {', '.join(conditions)}")
     if table:
         write_lines(Path(table), lines)
+
     record, data = traced({name: own.values() for name, own in runs.items()}, seed)
-    record = replace(
-        record,
-        pack_hashes={**record.pack_hashes, **({opened.about.name: opened.hash} if opened else {})},
-        models={**record.models, **({"writer": model.name} if model else {})},
-        prompts={"writer": spelt_out(Drafter.prompt)} if model else {},
-        inputs={"lines": fingerprint(list(lines))},
-    )
+    record = record.adding(inputs={"lines": fingerprint(list(lines))})
+    if opened:
+        record = record.adding(pack_hashes={opened.about.name: opened.hash})
+    if model:
+        record = record.adding(models={"writer": model.name}, prompts={"writer": spelt_out(Drafter.prompt)})
+    admission = Admission.of(judge, judge_endpoint, "fidelity")
     tabulator = Tabulator(lines, conditions, baseline or conditions[0], seed)
     return Report(
         "Feedback",
         [*_tables(tabulator, admission.judge, reader), *live, *admission.tables],
         "simulated" if opened and opened.about.simulated else data,
         f"{len(lines):,} lines of trainers in {len(cases)} cases. Intervals are 95%, bootstrapped over cases.",
-        notes=notes,
+        notes=admission.notes + notes,
         provenance=admission.recorded_in(record),
         scores=admission.scores,
     )

@@ -2,16 +2,16 @@
 
 import random
 import re
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from itertools import chain, zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
 from scrubin.errors import ScrubinError, reading
+from scrubin.evaluation.cases import rows_by
 from scrubin.evaluation.feedback.lines import Line, conditions_of, read_lines
-from scrubin.evaluation.judging.exam import Admission
-from scrubin.evaluation.judging.judge import LEVELS, Judge, Pair
-from scrubin.language.model import TextModel
+from scrubin.evaluation.judging.exam import Admission, AnyJudge
+from scrubin.evaluation.judging.judge import LEVELS, Pair
 from scrubin.storage import fingerprint
 from scrubin.tables import read_rows, write_csv
 
@@ -34,23 +34,17 @@ def items_of(lines: Sequence[Line]) -> dict[str, Item]:
     return items
 
 
-def _in_turn(groups: Iterable[list[str]]) -> list[str]:
-    return list(filter(None, chain.from_iterable(zip_longest(*groups))))
-
-
-def _spread(names: Iterable[str], stratum: Mapping[str, Hashable]) -> list[str]:
+def _spread(names: Sequence[str], stratum: Mapping[str, Hashable]) -> list[str]:
     """Reordered so that any first few are spread as evenly over the strata as they can be."""
-    groups: dict[Hashable, list[str]] = {}
-    for name in names:
-        groups.setdefault(stratum[name], []).append(name)
-    return _in_turn(groups.values())
+    in_turn = chain.from_iterable(zip_longest(*rows_by(stratum[name] for name in names).values()))
+    return [names[row] for row in in_turn if row is not None]
 
 
 def write_rating_sheet(
     table: str | Path,
     out: str | Path,
     *,
-    judge: Judge | TextModel | str | None = None,
+    judge: AnyJudge | None = None,
     judge_endpoint: str | None = None,
     size: int = 30,
     seed: int = 0,
@@ -71,7 +65,7 @@ def write_rating_sheet(
     names = _spread(draw.sample(list(items), len(items)), {name: each.condition for name, each in items.items()})
     if admission.judge:
         levels = dict(zip(names, admission.judge.rate([items[name].pair for name in names]), strict=True))
-        names = _spread((name for name in names if levels[name]), levels)
+        names = _spread([name for name in names if levels[name]], levels)
     chosen = draw.sample(names[:size], len(names[:size]))
     rubric = [[f"Rate {level} for: {meaning}"] for level, meaning in LEVELS.items()]
     rows = [[name, *items[name].pair, ""] for name in chosen]

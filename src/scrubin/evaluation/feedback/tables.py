@@ -3,27 +3,23 @@
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 
 from scrubin.arrays import Floats
 from scrubin.errors import ScrubinError
-from scrubin.evaluation.bootstrap import bootstrap
+from scrubin.evaluation.bootstrap import mean_over_rows
 from scrubin.evaluation.feedback.lines import Line
 from scrubin.evaluation.feedback.wording import FLIPPED, ROUGE_L, SAME
 from scrubin.evaluation.judging.judge import Pair
 from scrubin.evaluation.report import Cell, Estimate, PValue, Table
-from scrubin.evaluation.statistics import holm, mann_whitney, stars, van_elteren
 from scrubin.tables import squeezed
 
 Values = Mapping[str, Floats]
 """For each condition, a value for each line, or NaN."""
 
 _OWN_ROWS = "Each condition is scored on the lines where it spoke; the next table compares them on the same lines."
-
-
-def _adjusted(ps: Mapping[str, float]) -> dict[str, PValue]:
-    return dict(zip(ps, map(PValue, holm(list(ps.values()))), strict=True)) if ps else {}
 
 
 @dataclass(frozen=True)
@@ -44,9 +40,7 @@ class Tabulator:
         }
 
     def _mean(self, values: Floats) -> Estimate | None:
-        known = np.flatnonzero(np.isfinite(values))
-        cases, kept = [self.lines[row].case for row in known.tolist()], values[known]
-        return bootstrap(cases, lambda rows: float(kept[rows].mean()), seed=self.seed) if cases else None
+        return mean_over_rows((line.case for line in self.lines), values, self.seed)
 
     def _spoken(self, *conditions: str) -> int:
         return sum(all(line.said[name] for name in conditions) for line in self.lines)
@@ -92,29 +86,26 @@ class Tabulator:
         return Table("Fidelity", columns, rows, note=note)
 
     def tests(self, levels: Values) -> Table:
-        base = levels[self.baseline]
+        from scrubin.evaluation.statistics import holm_by_name, mann_whitney, stars, van_elteren  # SciPy loads slowly.
+
+        base, strata = levels[self.baseline], [(squeezed(line.procedure), squeezed(line.task)) for line in self.lines]
         shared = {name: np.isfinite(levels[name] - base) for name in self.others}
         stratified, pooled = {}, {}
         for name, rows in shared.items():
-            strata = [
-                (squeezed(line.procedure), squeezed(line.task))
-                for line, is_shared in zip(self.lines, rows, strict=True)
-                if is_shared
-            ]
+            own = list(compress(strata, rows))
             with suppress(ScrubinError):  # No shared line, or a single score: the cell stays empty.
                 pooled[name] = mann_whitney(levels[name][rows], base[rows])
-                stratified[name] = van_elteren(levels[name][rows], base[rows], strata, strata).p
-        by_strata, by_ranks = _adjusted(stratified), _adjusted({name: each.p for name, each in pooled.items()})
+                stratified[name] = van_elteren(levels[name][rows], base[rows], own, own).p
+        by_strata, by_ranks = holm_by_name(stratified), holm_by_name({name: each.p for name, each in pooled.items()})
         cells: list[list[Cell]] = []
         for name, rows in shared.items():
             gain, count = self._mean(levels[name] - base), int(rows.sum())
             if gain and name in by_strata:
-                gain = replace(gain, mark=stars(by_strata[name].value))
+                gain = replace(gain, mark=stars(by_strata[name]))
             means = [float(each[rows].mean()) if count else None for each in (base, levels[name])]
+            ps = [PValue(each[name]) if name in each else None for each in (by_strata, by_ranks)]
             effects = [pooled[name].a12, pooled[name].cliffs_delta] if name in pooled else [None, None]
-            cells.append(
-                [name, count, count / len(rows), *means, gain, by_strata.get(name), by_ranks.get(name), *effects]
-            )
+            cells.append([name, count, count / len(rows), *means, gain, *ps, *effects])
         columns = ["Condition", "Lines", "Coverage", "Baseline", "Mean", "Gain", "van Elteren p", "Mann-Whitney p"]
         note = (
             f"Against {self.baseline!r}, on the lines that both have. Strata: procedure by task. Both p-values are "

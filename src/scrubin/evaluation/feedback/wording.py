@@ -1,9 +1,10 @@
 """Measures of one generated line against the trainer's that need no judge."""
 
 import re
+from collections import Counter
 
 import jiwer
-from rouge_score.rouge_scorer import RougeScorer
+from rapidfuzz.distance import LCSseq
 
 from scrubin.evaluation.judging.judge import Pair
 from scrubin.events import Advice
@@ -12,22 +13,18 @@ from scrubin.mining.reader import Reader
 WER, ROUGE, ROUGE_L, SAME, FLIPPED = "WER", "ROUGE-1 recall", "ROUGE-L recall", "Same advice", "Flipped"
 
 
-class _Words:
-    """ROUGE's own tokenizer drops every letter outside ASCII."""
-
-    @staticmethod
-    def tokenize(text: str) -> list[str]:
-        return re.findall(r"\w+(?:'\w+)*", text.casefold().replace("\u2019", "'"))
-
-
-_ROUGE = RougeScorer(["rouge1", "rougeL"], tokenizer=_Words)
+def words_of(text: str) -> list[str]:
+    """Case and punctuation do not count."""
+    return re.findall(r"\w+(?:'\w+)*", text.casefold().replace("\u2019", "'"))
 
 
 def overlap(pair: Pair) -> dict[str, float]:
-    """Case and punctuation do not count."""
-    rouge = _ROUGE.score(*pair)
-    reference, generated = (" ".join(_Words.tokenize(text)) for text in pair)
-    return {WER: jiwer.wer(reference, generated), ROUGE: rouge["rouge1"].recall, ROUGE_L: rouge["rougeL"].recall}
+    reference, generated = map(words_of, pair)
+    return {
+        WER: jiwer.wer(" ".join(reference), " ".join(generated)),
+        ROUGE: (Counter(reference) & Counter(generated)).total() / max(len(reference), 1),
+        ROUGE_L: LCSseq.similarity(reference, generated) / max(len(reference), 1),
+    }
 
 
 def _is_about(wanted: Advice, said: Advice) -> bool:

@@ -8,9 +8,11 @@ from scrubin.errors import ScrubinError, reading
 from scrubin.evaluation.judging.judge import Contest, Judge, Pair, Verdict
 from scrubin.hub import Pretrained
 from scrubin.language.replies import Replies
+from scrubin.progress import progress
 from scrubin.storage import cache_folder, fingerprint
 
 _BATCH, _SURE = 16, 0.9
+_RESERVED = 2  # RoBERTa and its kin number their positions from 2.
 
 
 class _Relation(NamedTuple):
@@ -68,8 +70,8 @@ class EntailmentJudge(Judge):
         keys = {(a, b): fingerprint(stamp, a, b) for pair in pairs for a, b in (pair, pair[::-1])}
         known = {texts: self._replies.get(key) for texts, key in keys.items()}
         missing = sorted((texts for texts in keys if not known[texts] and self._fits(texts)), key=lambda t: len(str(t)))
-        for start in range(0, len(missing), _BATCH):
-            batch = missing[start : start + _BATCH]
+        batches = [missing[start : start + _BATCH] for start in range(0, len(missing), _BATCH)]
+        for batch in progress(batches, "Judging") if len(batches) > 1 else batches:
             for texts, chances in zip(batch, self._classified(batch), strict=True):
                 known[texts] = chances
                 self._replies.put(keys[texts], chances)
@@ -94,7 +96,7 @@ class EntailmentJudge(Judge):
 
     def _fits(self, texts: tuple[str, str]) -> bool:
         model, tokenizer, _ = self._loaded
-        longest: int = min(tokenizer.model_max_length, model.config.max_position_embeddings)
+        longest: int = min(tokenizer.model_max_length, model.config.max_position_embeddings - _RESERVED)
         return len(tokenizer(*texts)["input_ids"]) <= longest
 
     def _classified(self, batch: list[tuple[str, str]]) -> list[list[float]]:

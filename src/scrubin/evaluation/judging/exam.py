@@ -1,16 +1,31 @@
 """The known pairs that a judge must get right. A small model may be no judge at all."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from scrubin.evaluation.judging.judge import Contest, Judge, Pair, as_judge
+from scrubin.errors import ScrubinError
+from scrubin.evaluation.judging.entailment import EntailmentJudge
+from scrubin.evaluation.judging.judge import Contest, Judge, Pair, PromptedJudge
 from scrubin.evaluation.report import Provenance, Report, Table
-from scrubin.language.model import TextModel
-from scrubin.storage import read_toml
+from scrubin.language.model import TextModel, open_model
+from scrubin.textfiles import read_toml
 
 Skill = Literal["fidelity", "preference"]
+AnyJudge = Judge | TextModel | str
+"""A name is a text model's, here or at an endpoint. `nli:NAME` is an entailment classifier."""
+
 _QUESTIONS = Path(__file__).with_suffix(".toml")
+
+
+def open_judge(judge: AnyJudge, endpoint: str | None = None) -> Judge:
+    if isinstance(judge, str) and not judge.startswith("nli:"):
+        return PromptedJudge(open_model(judge, endpoint))
+    if endpoint:
+        raise ScrubinError("with an endpoint, the judge is the name of a model there")
+    if isinstance(judge, str):
+        return EntailmentJudge(judge.removeprefix("nli:"))
+    return PromptedJudge(judge) if isinstance(judge, TextModel) else judge
 
 
 class Section(NamedTuple):
@@ -64,9 +79,10 @@ class Admission:
     exam: Exam | None
 
     @classmethod
-    def of(cls, judge: Judge | TextModel | str | None, endpoint: str | None, skill: Skill) -> "Admission":
-        opened = as_judge(judge, endpoint)
-        return cls(examine(opened, skill) if opened else None)
+    def of(cls, judge: AnyJudge | None, endpoint: str | None, skill: Skill) -> "Admission":
+        if endpoint and not judge:
+            raise ScrubinError("name the judge's model at that endpoint with --judge")
+        return cls(examine(open_judge(judge, endpoint), skill) if judge else None)
 
     @property
     def judge(self) -> Judge | None:
@@ -90,14 +106,12 @@ class Admission:
         if self.exam is None:
             return record
         judge, skill = self.exam.judge, self.exam.skill
-        models, prompts = {**record.models, "judge": judge.name}, {**record.prompts, skill: judge.prompts[skill]}
-        return replace(record, models=models, prompts=prompts)
+        return record.adding(models={"judge": judge.name}, prompts={skill: judge.prompts[skill]})
 
 
-def examine_judge(judge: Judge | TextModel | str, *, endpoint: str | None = None) -> Report:
+def examine_judge(judge: AnyJudge, *, endpoint: str | None = None) -> Report:
     """Both exams. `scores["refusal"]` says why the judge failed, or is `None`."""
-    opened = as_judge(judge, endpoint)
-    assert opened
+    opened = open_judge(judge, endpoint)
     exams = [examine(opened, "fidelity"), examine(opened, "preference")]
     refusals = [exam.refusal for exam in exams if exam.refusal]
     return Report(

@@ -5,7 +5,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from scrubin.errors import ScrubinError
 from scrubin.language.model import Prompt, TextModel
 
 LEVELS = {
@@ -110,15 +109,3 @@ class PromptedJudge(Judge):
         verdicts: dict[str, Verdict] = {"A": "first", "B": "second", "AB": "tie"}
         replies = self._model.choose(_PREFERENCE, list(map(_contest, contests)), "AB")
         return [verdicts.get("".join(_likeliest(reply))) for reply in replies]
-
-
-def as_judge(judge: Judge | TextModel | str | None, endpoint: str | None = None) -> Judge | None:
-    """A name is a text model's, here or at `endpoint`. `nli:NAME` is an entailment classifier."""
-    from scrubin.evaluation.judging.entailment import EntailmentJudge
-    from scrubin.language.model import open_model
-
-    if endpoint and (not isinstance(judge, str) or judge.startswith("nli:")):
-        raise ScrubinError("name the judge's model at that endpoint with --judge")
-    if isinstance(judge, str):
-        judge = EntailmentJudge(judge[4:]) if judge.startswith("nli:") else open_model(judge, endpoint)
-    return PromptedJudge(judge) if isinstance(judge, TextModel) else judge

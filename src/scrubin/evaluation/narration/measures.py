@@ -1,68 +1,80 @@
 """Measures of narration that need no judge."""
 
 import re
-from bisect import bisect_right
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import accumulate
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, chain
 from typing import NamedTuple
 
 import numpy as np
 
-from scrubin.arrays import Floats, Indices
-from scrubin.evaluation.bootstrap import bootstrap
+from scrubin.arrays import Floats
+from scrubin.evaluation.bootstrap import resampled_totals
 from scrubin.evaluation.narration.references import Clip
-from scrubin.evaluation.report import Estimate
 from scrubin.glossary import Glossary
 from scrubin.speech.transcript import Sentence
 
 MEMORY = 30  # Seconds within which three words in a row count as repeated.
-SHARES = ("Term precision %", "Term recall %", "Term F1 %")
-RATES = ("Repeated %", "Words a minute")
+MEASURES = ("Term precision %", "Term recall %", "Term F1 %", "Repeated %", "Words a minute")
 
 
-class _Named(NamedTuple):
+class _Mention(NamedTuple):
     term: tuple[str, str]
     start: float
     end: float
 
 
-def _named(sentence: Sentence, glossary: Glossary) -> Iterator[_Named]:
+def _mentions(sentence: Sentence, glossary: Glossary) -> Iterator[_Mention]:
     ends = list(accumulate(len(word.text) + 1 for word in sentence.words))
-    for mention in glossary.find(sentence.text):
-        if mention.term.kind != "other":
-            word = sentence.words[bisect_right(ends, mention.start)]
-            yield _Named((mention.term.kind, mention.term.name), word.start, word.end)
+    for found in glossary.find(sentence.text):
+        if found.term.kind != "other":
+            word = sentence.words[bisect_right(ends, found.start)]
+            yield _Mention((found.term.kind, found.term.name), word.start, word.end)
 
 
-def _by_term(sentences: Sequence[Sentence], glossary: Glossary) -> dict[tuple[str, str], list[_Named]]:
-    found: dict[tuple[str, str], list[_Named]] = {}
-    for sentence in sentences:
-        for each in _named(sentence, glossary):
-            found.setdefault(each.term, []).append(each)
-    return found
-
-
-def _delay(named: _Named, others: Mapping[tuple[str, str], list[_Named]], tolerance: float) -> float | None:
-    """From `named` to the nearest mention of the same term, if there is one within the tolerance."""
-    near = [
-        other.end - named.end
-        for other in others.get(named.term, ())
-        if other.start - tolerance <= named.end and named.start <= other.end + tolerance
-    ]
-    return min(near, key=abs, default=None)
-
-
-def _repeats(sentences: Sequence[Sentence]) -> dict[int, list[bool]]:
-    """For each sentence, by its id: whether each run of three words was said shortly before."""
+def _repeats(sentences: Sequence[Sentence]) -> Iterator[list[bool]]:
+    """For each sentence: whether each run of three words was said shortly before."""
     said: dict[tuple[str, ...], float] = {}
-    found: dict[int, list[bool]] = {}
     for sentence in sentences:
-        words = re.findall(r"\w+", sentence.text.casefold())
-        marks = found[id(sentence)] = []
+        words, marks = re.findall(r"\w+", sentence.text.casefold()), []
         for run in zip(words, words[1:], words[2:], strict=False):
             marks.append(sentence.start - said.get(run, -np.inf) <= MEMORY)
             said[run] = sentence.start
-    return found
+        yield marks
+
+
+def _middle(sentence: Sentence) -> float:
+    return (sentence.start + sentence.end) / 2
+
+
+class Speech:
+    """What one side said of one case. `sentences`, `mentions` and `repeats` have an item for each sentence."""
+
+    def __init__(self, sentences: Sequence[Sentence], glossary: Glossary) -> None:
+        self.sentences = sorted(sentences, key=_middle)
+        self.mentions = [list(_mentions(each, glossary)) for each in self.sentences]
+        self.repeats = list(_repeats(self.sentences))
+        self._middles = list(map(_middle, self.sentences))
+        self._by_term: dict[tuple[str, str], list[_Mention]] = {}
+        for mention in sorted(chain(*self.mentions), key=lambda each: each.end):
+            self._by_term.setdefault(mention.term, []).append(mention)
+
+    def within(self, clip: Clip) -> slice:
+        return slice(bisect_left(self._middles, clip.start), bisect_left(self._middles, clip.end))
+
+    def text(self, clip: Clip) -> str:
+        return " ".join(each.text for each in self.sentences[self.within(clip)])
+
+    def delay(self, mention: _Mention, tolerance: float) -> float | None:
+        """From the other side's `mention` to the nearest here of the same term, if one is within the tolerance."""
+        own = self._by_term.get(mention.term, [])
+        at = bisect_right(own, mention.end, key=lambda each: each.end)
+        near = [
+            each.end - mention.end
+            for each in own[max(at - 1, 0) : at + 1]
+            if each.start - tolerance <= mention.end and mention.start <= each.end + tolerance
+        ]
+        return min(near, key=abs, default=None)
 
 
 class Counts(NamedTuple):
@@ -71,57 +83,41 @@ class Counts(NamedTuple):
     named: int
     named_rightly: int
     wanted: int
+    found: int
     runs: int
     repeated: int
     words: int
     seconds: float
     delays: list[float]
-    """One for each of the transcript's terms that was named too."""
+    """One for each of the transcript's terms that was found."""
 
 
-def count(
-    clips: Sequence[Clip], truth: Sequence[Sentence], said: Sequence[Sentence], glossary: Glossary, tolerance: float
-) -> Iterator[Counts]:
-    """For the clips of one case. A term may be matched across a clip's edge."""
-    in_truth, in_said, repeats = _by_term(truth, glossary), _by_term(said, glossary), _repeats(said)
-    for clip in clips:
-        own = clip.part_of(said)
-        named = [_delay(each, in_truth, tolerance) for sentence in own for each in _named(sentence, glossary)]
-        wanted = [_delay(each, in_said, tolerance) for line in clip.part_of(truth) for each in _named(line, glossary)]
-        runs = [mark for sentence in own for mark in repeats[id(sentence)]]
-        yield Counts(
-            len(named),
-            len(named) - named.count(None),
-            len(wanted),
-            len(runs),
-            sum(runs),
-            sum(len(sentence.words) for sentence in own),
-            clip.end - clip.start,
-            [delay for delay in wanted if delay is not None],
-        )
+def count(clip: Clip, truth: Speech, said: Speech, tolerance: float) -> Counts:
+    """A term may be matched across the clip's edge."""
+    own = said.within(clip)
+    named = [truth.delay(each, tolerance) for each in chain(*said.mentions[own])]
+    wanted = [said.delay(each, tolerance) for each in chain(*truth.mentions[truth.within(clip)])]
+    delays, repeats = [each for each in wanted if each is not None], list(chain(*said.repeats[own]))
+    return Counts(
+        named=len(named),
+        named_rightly=len(named) - named.count(None),
+        wanted=len(wanted),
+        found=len(delays),
+        runs=len(repeats),
+        repeated=sum(repeats),
+        words=sum(len(sentence.words) for sentence in said.sentences[own]),
+        seconds=clip.end - clip.start,
+        delays=delays,
+    )
 
 
-def _table(counts: Sequence[Counts]) -> Floats:
-    return np.array([[*each[:-1], len(each.delays)] for each in counts], float)
-
-
-def _measures(table: Floats) -> Floats:
-    """In the order of `SHARES` and `RATES`. Naming nothing has no precision, and an F1 of 0."""
-    named, named_rightly, wanted, runs, repeated, words, seconds, found = table.sum(axis=0)
+def resampled_measures(cases: Sequence[str], counts: Sequence[Counts], seed: int) -> Floats:
+    """A row for each of `MEASURES`, as `with_interval` takes it. Naming nothing has no precision, and an F1 of 0."""
+    if not counts:
+        return np.full((len(MEASURES), 1), np.nan)
+    totals = resampled_totals(cases, np.array([each[:-1] for each in counts], float), seed)
+    named, named_rightly, wanted, found, runs, repeated, words, seconds = totals.T
     with np.errstate(invalid="ignore", divide="ignore"):
         precision, recall = named_rightly / named, found / wanted
-        f1 = 2 * precision * recall / (precision + recall) if found and named else 0 * recall
+        f1 = np.where(found * named > 0, 2 * precision * recall / (precision + recall), 0 * recall)
         return np.array([100 * precision, 100 * recall, 100 * f1, 100 * repeated / runs, 60 * words / seconds])
-
-
-def estimate(
-    measure: str, clips: Sequence[Clip], counts: Sequence[Counts], seed: int, less: Sequence[Counts] = ()
-) -> Estimate | None:
-    """With `less`, the difference from another narrator on the same clips."""
-    column, ours, theirs = (*SHARES, *RATES).index(measure), _table(counts), _table(less)
-
-    def statistic(rows: Indices) -> float:
-        return float(_measures(ours[rows])[column] - (_measures(theirs[rows])[column] if less else 0))
-
-    is_defined = clips and np.isfinite(statistic(np.arange(len(clips))))
-    return bootstrap([clip.case for clip in clips], statistic, seed=seed) if is_defined else None

@@ -7,9 +7,10 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from scrubin.errors import ScrubinError
+from scrubin.evaluation.cases import files_by_case, for_cases, rows_by
 from scrubin.evaluation.narration.references import Clip, Reference, videos_of
 from scrubin.evaluation.stills import stills
-from scrubin.evaluation.watched import Watched, files_by_case, for_cases, read_watched, watch_cases
+from scrubin.evaluation.watched import Watched, read_watched, watch_cases
 from scrubin.events import Words
 from scrubin.language.model import Prompt, Question, TextModel
 from scrubin.pack import MANIFEST, Pack, bundled_packs
@@ -57,29 +58,26 @@ def _transcribed(path: Path) -> list[Sentence]:
         return []
 
 
-def narration_of(system: str | Path, references: Sequence[Reference]) -> Narration:
-    """A pack is given only the title."""
-    pack, written = None, {}
-    if system in bundled_packs() or (Path(system) / MANIFEST).is_file():
-        pack = Pack.open(system)
-        videos = videos_of(references, f"the pack {system}")
-        runs = watch_cases(pack, videos, {each.case: each.title for each in references})
+def narration_of(system: str | Path, references: Sequence[Reference], given: Pack | None) -> Narration:
+    """A pack is told only the title. Saved events are refused if `given` made them and was trained on the case."""
+    place, cases, pack = Path(system), [each.case for each in references], None
+    if system in bundled_packs() or (place / MANIFEST).is_file():
+        pack, titles = Pack.open(system), {each.case: each.title for each in references}
+        files = watch_cases(pack, videos_of(references, f"the pack {system}"), titles)
+    elif place.is_file() and len(cases) == 1:
+        files = {cases[0]: place}
     else:
-        place, cases = Path(system), [each.case for each in references]
-        if place.is_file() and len(cases) == 1:
-            files = {cases[0]: place}
-        else:
-            files = for_cases(files_by_case(place, (".jsonl", *SUFFIXES)), cases, place)
-        runs = {case: read_watched(path) for case, path in files.items() if path.suffix.lower() == ".jsonl"}
-        written = {case: _transcribed(path) for case, path in files.items() if case not in runs}
+        files = for_cases(files_by_case(place, (".jsonl", *SUFFIXES)), cases, place)
+    runs = {case: read_watched(path, given) for case, path in files.items() if path.suffix.lower() == ".jsonl"}
     for each in references:
-        summary = runs[each.case].summary if each.case in runs else None
-        if summary and (last := each.sentences[-1].start) > summary.end + _OVERRUN:
+        end = runs[each.case].end if each.case in runs else None
+        if end is not None and (last := each.sentences[-1].start) > end + _OVERRUN:
             raise ScrubinError(
                 f"the lengths differ for case {each.case}: its transcript reaches {last:g} s, "
-                f"but {system} watched {summary.end:g} s"
+                f"but {system} watched {end:g} s"
             )
-    return Narration(written | {case: list(_sentences(run)) for case, run in runs.items()}, runs, pack)
+    sentences = {case: list(_sentences(runs[case])) if case in runs else _transcribed(files[case]) for case in cases}
+    return Narration(sentences, runs, pack)
 
 
 class _Caption(BaseModel):
@@ -90,9 +88,9 @@ def captioned(model: TextModel, references: Sequence[Reference], clips: Sequence
     """It sees a whole clip at once, so each of its words stands for the whole clip and is ready at the clip's end."""
     videos = videos_of(references, "the opponent")
     sentences: dict[str, list[Sentence]] = {each.case: [] for each in references}
-    failed = set()
+    failed, by_case = set(), rows_by(clip.case for clip in clips)
     for reference in progress(references, "Captioning"):
-        own = [clip for clip in clips if clip.case == reference.case]
+        own = [clips[row] for row in by_case[reference.case]]
         pictured = stills(videos[reference.case], [clip[1:] for clip in own], frames)
         title = f"Title: {reference.title or 'An operation'}"
         replies = model.ask(CAPTION, [Question(title, images) for images in pictured], _Caption, _LONGEST_CAPTION)

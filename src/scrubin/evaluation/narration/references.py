@@ -12,8 +12,7 @@ from scrubin.corpus.marks import Span
 from scrubin.corpus.store import MANIFEST, Corpus
 from scrubin.corpus.timelines import read_timelines
 from scrubin.errors import ScrubinError
-from scrubin.evaluation.stills import videos_in
-from scrubin.evaluation.watched import files_by_case, for_cases
+from scrubin.evaluation.cases import files_by_case, for_cases, videos_in
 from scrubin.speech.formats import SUFFIXES, read_transcript
 from scrubin.speech.transcript import Sentence
 
@@ -31,12 +30,6 @@ class Clip(NamedTuple):
     case: str
     start: float
     end: float
-
-    def part_of(self, sentences: Sequence[Sentence]) -> list[Sentence]:
-        return [each for each in sentences if self.start <= (each.start + each.end) / 2 < self.end]
-
-    def text_of(self, sentences: Sequence[Sentence]) -> str:
-        return " ".join(each.text for each in self.part_of(sentences))
 
 
 def clips_of(reference: Reference, seconds: float, margin: float) -> Iterator[Clip]:

@@ -1,17 +1,17 @@
 """`scrubin eval narration`."""
 
-from dataclasses import replace
 from pathlib import Path
 
 from scrubin.errors import ScrubinError
-from scrubin.evaluation.judging.exam import Admission
-from scrubin.evaluation.judging.judge import Judge, spelt_out
+from scrubin.evaluation.cases import Systems, by_name
+from scrubin.evaluation.judging.exam import Admission, AnyJudge
+from scrubin.evaluation.judging.judge import spelt_out
 from scrubin.evaluation.narration.narrators import CAPTION, captioned, narration_of
 from scrubin.evaluation.narration.references import clips_of, read_references
-from scrubin.evaluation.narration.tables import Comparison
+from scrubin.evaluation.narration.tables import Comparison, Match
 from scrubin.evaluation.report import Report
 from scrubin.evaluation.viewer import open_viewer
-from scrubin.evaluation.watched import Systems, by_name, traced
+from scrubin.evaluation.watched import traced
 from scrubin.glossary import Glossary
 from scrubin.language.model import TextModel
 from scrubin.pack import Pack
@@ -27,7 +27,7 @@ def evaluate_narration(
     videos: str | Path | None = None,
     phases: str | Path | None = None,
     title: str | None = None,
-    judge: Judge | TextModel | str | None = None,
+    judge: AnyJudge | None = None,
     judge_endpoint: str | None = None,
     opponent: TextModel | str | None = None,
     opponent_endpoint: str | None = None,
@@ -50,34 +50,35 @@ def evaluate_narration(
     if not (systems := by_name(narrators)):
         raise ScrubinError("give at least one narrator: a pack, or a folder of events")
     references = read_references(Path(truth), videos, phases, title)
-    packs, terms = [Pack.open(pack)] if pack else [], Glossary.read(glossary) if glossary else Glossary()
+    opened, terms = Pack.open(pack) if pack else None, Glossary.read(glossary) if glossary else Glossary()
     admission = Admission.of(judge, judge_endpoint, "preference")
     clips = [each for reference in references for each in clips_of(reference, clip, tolerance)]
-    narrations = {name: narration_of(system, references) for name, system in systems.items()}
+    narrations = {name: narration_of(system, references, opened) for name, system in systems.items()}
     record, data = traced({name: each.runs.values() for name, each in narrations.items()}, seed)
-    record = replace(record, inputs={"transcripts": fingerprint([each.sentences for each in references])})
+    transcribed = [(line.start, line.end, line.text) for each in references for line in each.sentences]
+    record = record.adding(inputs={"transcripts": fingerprint(transcribed)})
+
     notes = admission.notes
     if opponent:
         viewer = open_viewer(opponent, opponent_endpoint)
         narrations[OPPONENT] = captions = captioned(viewer, references, clips, frames)
-        record = replace(
-            record, models={**record.models, OPPONENT: viewer.name}, prompts={"caption": spelt_out(CAPTION)}
-        )
+        record = record.adding(models={OPPONENT: viewer.name}, prompts={"caption": spelt_out(CAPTION)})
         if captions.failed:
             notes.append(f"{len(captions.failed)} clips have no usable caption, and are left out for every narrator.")
             clips = [each for each in clips if each not in captions.failed]
+
     known = Glossary.general()
-    for each in filter(None, [*packs, *(narration.pack for narration in narrations.values())]):
+    for each in filter(None, [opened, *(narration.pack for narration in narrations.values())]):
         known |= Glossary.of(each.about.procedure)
     comparison = Comparison({each.case: each for each in references}, clips, narrations, known | terms, tolerance, seed)
     tables, others = [comparison.measures()], list(systems)[1:]
     if others:
-        tables.append(comparison.differences(others))
+        tables.append(comparison.differences(comparison.ablations(others)))
         if comparison.phase_right is None:
             notes.append("The phase-correct subset needs true phases (--phases), and states from the first narrator.")
     if admission.judge and opponent:
-        pairs = [(name, name, OPPONENT, clips) for name in systems]
-        tables.append(comparison.win_rates("Against the offline captioner", admission.judge, pairs))
+        matches = [Match(name, name, OPPONENT, clips) for name in systems]
+        tables.append(comparison.win_rates("Against the offline captioner", admission.judge, matches))
     if admission.judge and others:
         tables.append(comparison.win_rates("Ablations", admission.judge, comparison.ablations(others)))
     if admission.judge and not (others or opponent):
@@ -91,8 +92,7 @@ def evaluate_narration(
         tables + admission.tables,
         data,
         protocol,
-        (),
-        notes,
-        admission.recorded_in(record),
-        admission.scores,
+        notes=notes,
+        provenance=admission.recorded_in(record),
+        scores=admission.scores,
     )

@@ -21,23 +21,19 @@ class Measures:
     silent_seconds: float
 
 
-def _overlaps(truth: Segments, predicted: Segments, index: int) -> Floats:
-    """Intersection over union of one true segment with each predicted one, or 0 for those of another class."""
-    start, end = truth.starts[index], truth.ends[index]
-    shared = np.minimum(predicted.ends, end) - np.maximum(predicted.starts, start)
-    whole = np.maximum(predicted.ends, end) - np.minimum(predicted.starts, start)
-    return np.asarray(shared.clip(0) / whole * (predicted.classes == truth.classes[index]))
-
-
 def _segmental(truth: Segments, predicted: Segments, first_time: float) -> tuple[dict[str, float], Floats]:
     """As Lea et al. (2017): a predicted segment claims the true one that it overlaps most, and each counts once."""
     best, claimed, delays = np.zeros(len(predicted.classes)), np.zeros(len(predicted.classes), int), []
-    for index, time in enumerate(truth.times):
-        overlaps = _overlaps(truth, predicted, index)
-        claimed[overlaps > best] = index
-        best = np.maximum(best, overlaps)
+    for index, (label, start, end, time) in enumerate(zip(*truth, strict=True)):
+        during = np.arange(np.searchsorted(predicted.ends, start, "right"), np.searchsorted(predicted.starts, end))
+        alike = during[predicted.classes[during] == label]
+        starts, ends = predicted.starts[alike], predicted.ends[alike]
+        shared = np.minimum(ends, end) - np.maximum(starts, start)
+        overlaps = shared / (np.maximum(ends, end) - np.minimum(starts, start))
+        claimed[alike[overlaps > best[alike]]] = index
+        best[alike] = np.maximum(best[alike], overlaps)
         if time > first_time:
-            delays.append(predicted.times[overlaps > 0][0] - time if overlaps.any() else np.nan)
+            delays.append(predicted.times[alike[0]] - time if len(alike) else np.nan)
     count = len(truth.classes) + len(predicted.classes)
     scores = {"edit": Levenshtein.normalized_similarity(truth.classes.tolist(), predicted.classes.tolist())}
     for least in OVERLAPS:

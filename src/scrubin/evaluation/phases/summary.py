@@ -8,9 +8,10 @@ import numpy as np
 
 from scrubin.arrays import Floats
 from scrubin.corpus.marks import Level
-from scrubin.evaluation.bootstrap import bootstrap, mean_over_cases
+from scrubin.evaluation.bootstrap import bootstrap, mean_over_cases, mean_over_rows
+from scrubin.evaluation.cases import listed
 from scrubin.evaluation.phases.measures import OVERLAPS, Measures
-from scrubin.evaluation.phases.vocabulary import Vocabulary, listed
+from scrubin.evaluation.phases.vocabulary import Vocabulary
 from scrubin.evaluation.report import Cell, Estimate, Table, number_in
 
 _BY_CLASS = {"precision": "Precision", "recall": "Recall", "jaccard": "Jaccard"}
@@ -38,14 +39,10 @@ class Summary:
         delays = np.concatenate([each.delays for each in self.cases.values()])
         cases = np.repeat(list(self.cases), [len(each.delays) for each in self.cases.values()])
         missed, found = np.isnan(delays), np.abs(delays[~np.isnan(delays)])
-        return {
-            "transition_delay": bootstrap(cases[~missed], lambda rows: float(np.median(found[rows])), seed=self.seed)
-            if len(found)
-            else None,
-            "transitions_missed": bootstrap(cases, lambda rows: 100 * missed[rows].mean(), seed=self.seed)
-            if len(delays)
-            else None,
-        }
+        delay = None
+        if len(found):
+            delay = bootstrap(cases[~missed], lambda rows: float(np.median(found[rows])), seed=self.seed)
+        return {"transition_delay": delay, "transitions_missed": mean_over_rows(cases, 100.0 * missed, self.seed)}
 
     @cached_property
     def _estimates(self) -> dict[str, Estimate | None]:

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 from sklearn.model_selection import KFold, StratifiedGroupKFold, StratifiedKFold
@@ -10,6 +11,7 @@ from scrubin.arrays import Indices
 from scrubin.errors import ScrubinError
 from scrubin.evaluation.triplets.moments import Moment, cases_of
 from scrubin.teaching.footage import content
+from scrubin.video.folder import read_image
 
 
 def _given(moments: Sequence[Moment]) -> list[Indices]:
@@ -24,12 +26,22 @@ def _given(moments: Sequence[Moment]) -> list[Indices]:
     return [np.flatnonzero(folds == name) for name in sorted(set(folds)) if name not in ("train", "training")]
 
 
+def _is_blank(still: Path) -> bool:
+    """Data sets paint over the frames that were taken outside the body, so those are alike in every case."""
+    return bool(np.ptp(read_image(still, 64), axis=(0, 1)).max() < 16)
+
+
+def check_no_copies(moments: Sequence[Moment]) -> None:
+    owners: dict[str, str] = {}
+    for still, video, case in dict.fromkeys((each.image, each.video, each.case) for each in moments):
+        picture = still or video
+        owner = owners.setdefault(content(picture), case) if picture else case
+        if owner != case and not (still and _is_blank(still)):
+            raise ScrubinError(f"cases {owner} and {case} both have {picture}, which could be on both sides of a split")
+
+
 def split(moments: Sequence[Moment], count: int, is_shuffled: bool, seed: int) -> tuple[list[Indices], str]:
     """The rows of each fold, and the protocol in words."""
-    owners: dict[object, str] = {}
-    for picture, case in dict.fromkeys((each.image or each.video, each.case) for each in moments):
-        if picture and (owner := owners.setdefault(content(picture), case)) != case:
-            raise ScrubinError(f"cases {owner} and {case} both have {picture}, which could be on both sides of a split")
     if any(each.fold for each in moments):
         if is_shuffled:
             raise ScrubinError("--shuffled ignores cases, but the table gives its own folds")

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
+from numpy.lib.format import open_memmap
 from numpy.typing import NDArray
 
 from scrubin.arrays import Floats
@@ -14,8 +15,9 @@ from scrubin.coaching.learned.clips import Clips
 from scrubin.coaching.learned.senses import Senses
 from scrubin.engine import Engine
 from scrubin.errors import ScrubinError, reading
+from scrubin.evaluation.cases import rows_by
 from scrubin.evaluation.stills import stills_before
-from scrubin.evaluation.triplets.moments import Moment, cases_of
+from scrubin.evaluation.triplets.moments import Moment
 from scrubin.glossary import Glossary
 from scrubin.mining.context import Embed, gloss
 from scrubin.motion.tracks import CLIP_SECONDS
@@ -42,7 +44,7 @@ class Encoded:
 
 def from_file(path: Path, count: int) -> Encoded:
     with reading(path, EOFError, TypeError):
-        vectors = np.asarray(np.load(path), np.float32)
+        vectors = np.array(open_memmap(path, "r"), np.float32)  # Mapped, since its header may overstate its size.
         if vectors.ndim != 2 or not vectors.size or not np.isfinite(vectors).all():
             raise ValueError("features are one matrix of finite numbers, with a row for each moment")
         if len(vectors) != count:
@@ -64,8 +66,8 @@ def _from_pictures(moments: Sequence[Moment], senses: Senses, device: str) -> En
     encoder = cache(lambda: senses.load(device).encoder)
     vectors: dict[Moment, Floats] = {}
     (folder := cache_folder() / "encoded").mkdir(mode=0o700, parents=True, exist_ok=True)
-    for case in progress(cases_of(moments), "Encoding"):
-        own = [each for each in moments if each.case == case]
+    for case, rows in progress(rows_by(each.case for each in moments).items(), "Encoding"):
+        own = [moments[row] for row in rows]
         with reading(f"a picture of case {case}"):
             path = folder / f"{fingerprint(senses.stamp(), [(each.time, stamp(_picture(each))) for each in own])}.npy"
         if not path.exists():

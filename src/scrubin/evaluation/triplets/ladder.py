@@ -14,7 +14,6 @@ from scrubin.errors import ScrubinError
 from scrubin.evaluation.triplets.metrics import NONE, Scored
 from scrubin.evaluation.triplets.moments import SLOTS, Moment, slots_in
 from scrubin.mining.context import Embed
-from scrubin.mining.induction import induce
 from scrubin.mining.reader import Reader
 from scrubin.teaching.models import fit
 
@@ -33,15 +32,13 @@ def _names(moment: Moment) -> list[tuple[str, ...]]:
 
 def labelled(moments: Sequence[Moment]) -> Heads:
     """The truth, with no chances yet. A slot that is never filled has no head."""
-    heads, cases = {}, np.array([each.case for each in moments])
+    heads, cases = {}, [each.case for each in moments]
     for at, slot in enumerate(SLOTS):
-        named = [{names[at] for names in _names(moment)} for moment in moments]
-        classes = sorted(set[str]().union(*named))
-        if set(classes) - {NONE, NOTHING}:
-            if len(classes) < 2:
-                raise ScrubinError(f"the {slot} has a single class, {classes[0]!r}, so there is nothing to tell apart")
-            truth = np.array([[name in own for name in classes] for own in named])
-            heads[slot] = Scored(classes, truth, np.zeros(truth.shape), cases)
+        scored = Scored.of([[names[at] for names in _names(moment)] for moment in moments], cases)
+        if set(scored.classes) - {NONE, NOTHING}:
+            if len(scored.classes) < 2:
+                raise ScrubinError(f"the {slot} has a single class, {scored.classes[0]!r}: nothing to tell apart")
+            heads[slot] = scored
     if not heads:
         raise ScrubinError("the labels hold a single class: no moment has an instrument, an action or a target")
     return heads
@@ -49,7 +46,10 @@ def labelled(moments: Sequence[Moment]) -> Heads:
 
 def as_induced(moments: Sequence[Moment], test: Indices, embed: Embed) -> list[Moment]:
     """Every moment, labelled anew with an ontology that is induced from the training side alone."""
-    if not (texts := [each.text for row, each in enumerate(moments) if each.text and row not in test]):
+    from scrubin.mining.induction import induce  # It loads slowly.
+
+    training = [moments[row] for row in np.setdiff1d(range(len(moments)), test)]
+    if not (texts := [each.text for each in training if each.text]):
         raise ScrubinError("--induce needs the trainer's lines: give a file that `mine` wrote")
     reader = Reader(induce(texts, embed).ontology)
     return [

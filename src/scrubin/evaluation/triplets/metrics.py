@@ -1,20 +1,23 @@
 """Scores of one head. A class without rows on both sides has no score: it is left out, never counted as 0."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.metrics import average_precision_score, precision_recall_fscore_support, roc_auc_score
+from sklearn.metrics import average_precision_score, precision_recall_fscore_support
 
 from scrubin.arrays import Floats, Indices
-from scrubin.coaching.gate import calibration_error
-from scrubin.evaluation.bootstrap import draws, mean_of_defined, with_interval
+from scrubin.errors import ScrubinError
+from scrubin.evaluation.bootstrap import case_weights, mean_of_defined, with_interval
+from scrubin.evaluation.cases import rows_by
 from scrubin.evaluation.report import Estimate
+from scrubin.metrics import calibration_error, macro_auc, scorable_classes
 
 NONE = "(none)"
+_MOST_CELLS = 250_000_000
 
 
 @dataclass(frozen=True)
@@ -25,19 +28,25 @@ class Scored:
     chances: Floats
     cases: NDArray[np.str_]
 
+    @classmethod
+    def of(cls, named: Sequence[Collection[str]], cases: Sequence[str], more: Iterable[str] = ()) -> Self:
+        """From each row's true classes, with no chances yet. `more` are classes that the truth may lack."""
+        columns = {name: column for column, name in enumerate(sorted(set(more).union(*named)))}
+        if len(named) * len(columns) > _MOST_CELLS:
+            raise ScrubinError(
+                f"{len(named):,} moments by {len(columns):,} classes is more than {_MOST_CELLS:,} scores, the limit"
+            )
+        truth = np.zeros((len(named), len(columns)), bool)
+        for row, names in enumerate(named):
+            for name in names:
+                truth[row, columns[name]] = True
+        return cls(list(columns), truth, np.zeros(truth.shape), np.array(cases))
+
     def __getitem__(self, rows: Indices | NDArray[np.bool_]) -> Self:
         return replace(self, truth=self.truth[rows], chances=self.chances[rows], cases=self.cases[rows])
 
-    def scorable(self, fewest: int = 1) -> Indices:
-        positives = self.truth.sum(axis=0)
-        return np.flatnonzero((positives >= fewest) & (positives < len(self.truth)))
-
-    def aucs(self) -> Floats:
-        """For each class, against the rest."""
-        found = np.full(len(self.classes), np.nan)
-        for column in self.scorable():
-            found[column] = roc_auc_score(self.truth[:, column], self.chances[:, column])
-        return found
+    def by_case(self) -> list[Self]:
+        return [self[np.array(rows)] for rows in rows_by(self.cases.tolist()).values()]
 
     def average_precisions(self) -> Floats:
         found = np.full(len(self.classes), np.nan)
@@ -64,6 +73,19 @@ class Scored:
         truth, chosen, chances = self.top
         return calibration_error(chances, truth == chosen) if len(truth) else np.nan
 
+    def macro_scores(self) -> dict[str, float]:
+        """Means over the classes. NaN where none has a score."""
+        auc = macro_auc(self.truth, self.chances)
+        precision, recall, f1 = mean_of_defined(self.decisions(), 1).tolist()
+        return {
+            "AUC": np.nan if auc is None else auc,
+            "Precision": precision,
+            "Recall": recall,
+            "F1": f1,
+            "mAP": float(mean_of_defined(self.average_precisions(), 0)),
+            "ECE": self.calibration_error(),
+        }
+
 
 def _resampled_auc(scored: Scored, fewest: int, seed: int) -> Floats:
     """The macro AUC of all rows, and then of each bootstrap sample.
@@ -71,26 +93,23 @@ def _resampled_auc(scored: Scored, fewest: int, seed: int) -> Floats:
     An AUC counts pairs of a positive and a negative, so one count for each pair of cases gives every sample's.
     """
     names, cases = np.unique(scored.cases, return_inverse=True)
-    weights = np.array(
-        [np.bincount(row, minlength=len(names)) for row in (range(len(names)), *draws(len(names), seed))]
-    )
+    weights, by_case = case_weights(len(names), seed), sorted(scored.by_case(), key=lambda each: each.cases[0])
     aucs = []
-    for column in scored.scorable(fewest):
-        is_positive, chances = scored.truth[:, column], scored.chances[:, column]
+    for column in scorable_classes(scored.truth, fewest):
+        is_positive = scored.truth[:, column]
+        order = np.argsort(scored.chances[is_positive, column])  # Searching for sorted values is much faster.
+        positives, owners = scored.chances[is_positive, column][order], cases[is_positive][order]
         wins = np.zeros((len(names), len(names)))
-        for case in range(len(names)):
-            negatives = np.sort(chances[~is_positive & (cases == case)])
-            beaten = np.mean([np.searchsorted(negatives, chances[is_positive], side) for side in ("left", "right")], 0)
-            wins[:, case] = np.bincount(cases[is_positive], beaten, len(names))
-        positives, others = (
-            weights @ np.bincount(cases[rows], minlength=len(names)) for rows in (is_positive, ~is_positive)
-        )
+        for case, own in enumerate(by_case):
+            negatives = np.sort(own.chances[~own.truth[:, column], column])
+            below, not_above = (np.searchsorted(negatives, positives, side) for side in ("left", "right"))
+            wins[:, case] = np.bincount(owners, (below + not_above) / 2, len(names))
+        sizes = [weights @ np.bincount(cases[rows], minlength=len(names)) for rows in (is_positive, ~is_positive)]
         with np.errstate(invalid="ignore"):
-            aucs.append((weights @ wins * weights).sum(axis=1) / (positives * others))
+            aucs.append((weights @ wins * weights).sum(axis=1) / (sizes[0] * sizes[1]))
     return mean_of_defined(np.reshape(aucs, (-1, len(weights))), 0)
 
 
 def pooled_auc(scored: Scored, fewest: int, seed: int, less: Scored | None = None) -> Estimate | None:
     """Macro, over the classes with at least `fewest` rows. With `less`, the gain over those scores."""
-    values = _resampled_auc(scored, fewest, seed) - (_resampled_auc(less, fewest, seed) if less else 0)
-    return with_interval(values[0], values[1:], len(set(scored.cases))) if np.isfinite(values[0]) else None
+    return with_interval(_resampled_auc(scored, fewest, seed) - (_resampled_auc(less, fewest, seed) if less else 0))

@@ -19,14 +19,8 @@ def _reliability(heads: Mapping[str, Scored], figure: "Figure") -> None:
     for axes, (slot, scored) in zip(figure.subplots(1, len(heads), squeeze=False)[0], heads.items(), strict=True):
         truth, chosen, chances = scored.top
         right, stated = calibration_curve(truth == chosen, chances, n_bins=10, pos_label=True)
-        axes.hist(
-            chances,
-            bins=10,
-            range=(0, 1),
-            weights=np.full(len(chances), 1 / len(chances)),
-            alpha=0.3,
-            label="share of rows",
-        )
+        shares = np.full(len(chances), 1 / len(chances))
+        axes.hist(chances, bins=10, range=(0, 1), weights=shares, alpha=0.3, label="share of rows")
         axes.plot([0, 1], [0, 1], ":", color="grey")
         axes.plot(stated, right, "o-", label="share right")
         axes.set(title=f"{slot}, ECE {scored.calibration_error():.3f}", xlabel="stated chance", aspect="equal")
@@ -40,8 +34,8 @@ def _confusion(heads: Mapping[str, Scored], figure: "Figure") -> None:
         names = [scored.classes[index] if index >= 0 else "(no answer)" for index in shown]
         counts = confusion_matrix(truth, chosen, labels=shown) if len(shown) > 1 else np.array([[len(truth)]])
         axes.imshow(counts / counts.sum(axis=1, keepdims=True).clip(1), vmin=0, vmax=1)
-        axes.set_xticks(range(len(shown)), names, rotation=90, fontsize=7, parse_math=False)
-        axes.set_yticks(range(len(shown)), names, fontsize=7, parse_math=False)
+        axes.set_xticks(range(len(shown)), names, rotation=90, fontsize=7)
+        axes.set_yticks(range(len(shown)), names, fontsize=7)
         axes.set(title=slot, xlabel="predicted", ylabel="true")
         axes.grid(False)
 

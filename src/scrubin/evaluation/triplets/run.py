@@ -1,6 +1,7 @@
 """`scrubin eval triplets LABELS`."""
 
 from collections.abc import Sequence
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -8,14 +9,14 @@ import numpy as np
 from scrubin.coaching.learned.networks import Kind
 from scrubin.coaching.learned.senses import Senses
 from scrubin.engine import Engine
+from scrubin.evaluation.leaks import perception_notes
 from scrubin.evaluation.report import Provenance, Report
 from scrubin.evaluation.triplets import inputs
-from scrubin.evaluation.triplets.folds import split
+from scrubin.evaluation.triplets.folds import check_no_copies, split
 from scrubin.evaluation.triplets.ladder import Fold, Heads, as_induced, cross_validated, labelled
-from scrubin.evaluation.triplets.moments import AnyNames, Labels, cases_of, moments_of, stamped
+from scrubin.evaluation.triplets.moments import AnyNames, Labels, Moment, cases_of, labels_fingerprint, moments_of
 from scrubin.evaluation.triplets.plots import plots
 from scrubin.evaluation.triplets.tables import Ladders
-from scrubin.evaluation.watched import seen_before
 from scrubin.language.embedding import Embedder
 from scrubin.mining.context import Embed
 from scrubin.pack import Pack
@@ -28,6 +29,22 @@ _LACKING = {
     "+ task": "the task never varies; for a mined file it is the live one, which needs --pack",
     "+ motion": "motion is read from videos, with --pack",
 }
+
+
+def _encoded(
+    moments: Sequence[Moment], encoders: Sequence[str], engine: Engine | None, tracker: str | None, device: str
+) -> tuple[dict[str, inputs.Encoded], dict[str, str]]:
+    """By each encoder's name in the report: its features, and the model or file that they are from."""
+    encoded, sources = {}, {}
+    for name in encoders or ["pack" if engine else _PLAIN_ENCODER]:
+        if name.lower().endswith(".npy"):
+            short = Path(name).stem if Path(name).stem not in encoded else name
+            encoded[short], sources[short] = inputs.from_file(Path(name), len(moments)), fingerprint(Path(name))
+        else:
+            senses = Senses.chosen(encoder=name, tracker=tracker)
+            encoded[name] = inputs.encode(moments, engine, senses, device)
+            sources[name] = engine.models["encoder"] if engine and name == "pack" else senses.encoder
+    return encoded, sources
 
 
 def evaluate_triplets(
@@ -52,27 +69,25 @@ def evaluate_triplets(
     each fold's labels follow an ontology of its own training side.
     """
     moments, opened = moments_of(labels, AnyNames(), videos), Pack.open(pack) if pack else None
-    split(moments, folds, shuffled, seed)  # Bad labels should not wait for the encoding.
+    # Bad labels should not wait for the encoding.
+    check_no_copies(moments)
+    split(moments, folds, shuffled, seed)
     if not induce:
         labelled(moments)
     engine = Engine(opened, narrate=False) if opened and not any(each.image for each in moments) else None
-    encoded, models = {}, {"heads": str(model)}
-    for name in encoders or ["pack" if engine else _PLAIN_ENCODER]:
-        if name.lower().endswith(".npy"):
-            short = Path(name).stem if Path(name).stem not in encoded else name
-            encoded[short], models[short] = inputs.from_file(Path(name), len(moments)), fingerprint(Path(name))
-        else:
-            senses = Senses.chosen(encoder=name, tracker=tracker)
-            encoded[name] = inputs.encode(moments, engine, senses, device)
-            models[name] = engine.models["encoder"] if engine and name == "pack" else senses.encoder
+    encoded, sources = _encoded(moments, encoders, engine, tracker, device)
+
     is_seen = np.logical_and.reduce([each.is_seen for each in encoded.values()])
-    kept = [each for each, seen in zip(moments, is_seen, strict=True) if seen]
+    kept = list(compress(moments, is_seen))
     parts, protocol = split(kept, folds, shuffled, seed)
-    notes = [f"{(~is_seen).sum()} moments are left out: frozen, outside the body or past the end."] * (kept != moments)
+    notes = []
+    if not is_seen.all():
+        notes.append(f"{(~is_seen).sum()} moments are left out: frozen, outside the body or past the end.")
     if not induce and any(each.text for each in kept):
         notes.append(
             "The tags are `mine`'s. If its ontology was induced from these lines, it has seen them: use --induce."
         )
+
     embedder = embed or Embedder()
     sides = [Fold(as_induced(kept, test, embedder) if induce else kept, test) for test in parts]
     results: dict[str, dict[str, Heads]] = {}
@@ -84,16 +99,21 @@ def evaluate_triplets(
             for rung, clips in progress(rungs.items(), f"Fitting on {name}"[:40])
             if clips
         }
+
     ladders = Ladders(results, parts, fewest, seed)
     tops = {f"{name}: {list(rungs)[-1]}": ladders.pooled(name, list(rungs)[-1]) for name, rungs in results.items()}
-    hashes = {opened.about.name: opened.hash} if opened and engine else {}
+    models = {"heads": str(model), **sources, "context": getattr(embedder, "name", "your own")}
+    record = Provenance(models=models, seed=seed, inputs={"labels": labels_fingerprint(moments)})
+    if opened and engine:
+        record = record.adding(pack_hashes={opened.about.name: opened.hash})
+        notes += perception_notes(opened, cases_of(kept))
     return Report(
         "Triplets, with folds that leak" if shuffled else "Triplets",
-        list(ladders.tables()),
+        ladders.tables(),
         "simulated" if opened and opened.about.simulated else "unstated",
         f"{protocol} {len(kept):,} moments of {len(cases_of(kept))} cases. Every head predicts on every moment.",
         [plot for name, heads in tops.items() for plot in plots(name, heads)],
-        list(dict.fromkeys(notes + (seen_before(opened, cases_of(kept)) if opened and engine else []))),
-        Provenance(hashes, models | {"context": getattr(embedder, "name", "your own")}, {}, seed, stamped(moments)),
+        list(dict.fromkeys(notes)),
+        record,
         {"leaks": shuffled, "folds": [cases_of([kept[row] for row in rows]) for rows in parts]},
     )
