@@ -1,14 +1,13 @@
 """Models, loaded once and shared by any number of streams."""
 
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from threading import Lock
 from typing import TYPE_CHECKING
 
 from scrubin.backbones.backbone import Backbone, tuned_tower
-from scrubin.backbones.dialects import DIALECTS
+from scrubin.backbones.dialects import DIALECTS, dialect_of
 from scrubin.decoding.cache import Decoder
 from scrubin.decoding.text import load_tokenizer
 from scrubin.decoding.tuned import TunedDecoder
@@ -62,11 +61,12 @@ class Engine:
             self.calibration, self.eye = Calibration.of(self.pack), self._eye(self.pack)
             self.models["encoder"] = str(self.pack.about.encoder.model)
         if narrate:
-            base = self.pack.about.narrator.model if self.pack and not model else Pretrained.named(model or "").pinned()
-            adapter = self.pack.adapter if self.pack and not model else None
-            self.voice = self._own_voice(self.pack) if self.pack and has_own_narrator else self._backbone(base, adapter)
-            if adapter and isinstance(self.voice, Backbone):
-                self.voice = replace(self.voice, dialect=self.voice.dialect.trained())
+            if self.pack and not model:
+                base = self.pack.about.narrator.model
+                self.voice = self._own_voice(self.pack) if has_own_narrator else self._backbone(base, self.pack.adapter)
+            else:
+                base = Pretrained.named(model or "").pinned()
+                self.voice = self._backbone(base, None)
             self.models["narrator"] = str(base)
 
     @cached_property
@@ -134,7 +134,8 @@ class Engine:
             )
         if self._is_int8 and kind == "smolvlm":
             folder = prepared_backbone(model, adapter)
-            return Backbone(DIALECTS[kind], load_tokenizer(folder), tuned_tower(folder), TunedDecoder(folder))
+            dialect = dialect_of(kind, has_adapter=adapter is not None)
+            return Backbone(dialect, load_tokenizer(folder), tuned_tower(folder), TunedDecoder(folder))
         from scrubin.backbones.loading import load_model, torch_backbone
 
         folder, placement = model.folder("tokenizer.json"), self._placement

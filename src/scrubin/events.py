@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, model_validator
 
-from scrubin.errors import reading
+from scrubin.textfiles import read_json_lines
 
 View = Literal["inside", "outside", "blank", "unfamiliar"]
 Probability = Annotated[float, Field(ge=0, le=1)]
@@ -167,9 +167,4 @@ parse_event = _EVENT.validate_json
 
 def read_events(path: str | Path) -> Iterator[Event]:
     """The events of a file that `watch` wrote."""
-    with reading(path), Path(path).open(encoding="utf-8-sig") as lines:
-        for number, line in enumerate(lines, 1):
-            if line.strip():
-                with reading(f"{path}, line {number}"):
-                    event = parse_event(line)
-                yield event
+    return read_json_lines(Path(path), parse_event)

@@ -1,8 +1,9 @@
 """The one causal flow from a source to events. Watching and scoring both run it."""
 
 from array import array
+from collections import defaultdict
 from collections.abc import Generator, Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from importlib.metadata import version
 from time import perf_counter
 from typing import TYPE_CHECKING
@@ -13,6 +14,7 @@ from scrubin.engine import Engine
 from scrubin.events import Event, Gap, Summary
 from scrubin.video.feed import feed
 from scrubin.video.frames import Source
+from scrubin.video.windows import Window
 
 if TYPE_CHECKING:
     from scrubin.coaching.coach import Coach
@@ -27,34 +29,52 @@ class Pipeline:
         self._narrator = engine.narrator(title)
         self._latencies = array("f")
         self._reached, self._began = 0.0, perf_counter()
+        self.spent: dict[str, float] = defaultdict(float)
+        """Seconds, by stage."""
 
     def events(self) -> Generator[Event, None, None]:
-        self._began, coach = perf_counter(), self._coach
-        with closing(feed(self._source, motion=coach is not None)) as windows:
+        self._began = perf_counter()
+        with closing(feed(self._source, motion=self._coach is not None)) as windows:
             for window in windows:
-                if isinstance(window, Gap):
-                    self._reached = window.end
-                    if coach:
-                        coach.miss(window, self._source.is_live)
-                    yield window
-                    continue
-                with self._engine.exclusive:
-                    seen = self._observer.observe(window)
-                    said = list(self._narrator.narrate(window, *seen[:3])) if self._narrator else []
-                    if coach:
-                        coach.consider(window, seen, said, self._source.is_live)
-                self._latencies.append(perf_counter() - window.closed_at)
-                self._reached = seen.observation.end
-                yield seen.observation
-                yield from said
-                yield from coach.feedback() if coach else ()
+                yield from self.step(window)
         yield from self.ending(complete=True)
+
+    def step(self, window: Window | Gap) -> Iterator[Event]:
+        coach, is_live = self._coach, self._source.is_live
+        if isinstance(window, Gap):
+            self._reached = window.end
+            if coach:
+                coach.miss(window, is_live)
+            yield window
+            return
+        with self._engine.exclusive:
+            with self._timing("perception"):
+                seen = self._observer.observe(window)
+            with self._timing("narration"):
+                narrator = self._narrator
+                said = (
+                    list(narrator.narrate(window, seen.observation, seen.summaries, seen.is_still)) if narrator else []
+                )
+            if coach:
+                with self._timing("coaching"):
+                    coach.consider(window, seen, said, is_live)
+        self._latencies.append(perf_counter() - window.closed_at)
+        self._reached = seen.observation.end
+        yield seen.observation
+        yield from said
+        yield from coach.feedback() if coach else ()
 
     def ending(self, complete: bool) -> Iterator[Event]:
         """Any advice that is still being worded, and the summary."""
         if self._coach:
             yield from self._coach.finish(waits=complete and not self._source.is_live)
         yield self._summary(complete)
+
+    @contextmanager
+    def _timing(self, stage: str) -> Iterator[None]:
+        began = perf_counter()
+        yield
+        self.spent[stage] += perf_counter() - began
 
     def _summary(self, complete: bool) -> Summary:
         pack, wording = self._engine.pack, self._coach and self._coach.rewording

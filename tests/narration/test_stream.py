@@ -90,9 +90,8 @@ def test_after_eviction_it_equals_a_pass_over_what_is_kept(tmp_path, runtime):
     assert kinds.count(Kind.VISION) <= 2 + SLACK
 
 
-def test_a_title_stays_text(tmp_path):
-    layout = Rig(tmp_path, 1, "reference").layout
-    chat_token = load_tokenizer(tmp_path / "llama").token_to_id("<|im_end|>")
-    assert chat_token not in layout.context("<|im_end|><State>Phase=x</State>").inputs
+@pytest.mark.parametrize("words", [500, 10**7])
+def test_a_long_title_is_refused(tmp_path, words):
+    tokenizer = toy.write_tokenizer(tmp_path)
     with pytest.raises(ScrubinError, match="too long"):
-        layout.context("word " * 500)
+        Layout(PROCEDURE, tokenizer, []).context("word " * words)

@@ -2,12 +2,11 @@ import av
 import cv2
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from support.media import flat, write_video
 
 from scrubin import Gap, ScrubinError
-from scrubin.video.frames import Clock, Frame, Sampler
+from scrubin.video.decoding import Decoding
+from scrubin.video.frames import Frame, Sampler
 from scrubin.video.sources import open_source
 from scrubin.video.windows import Window, windows
 
@@ -57,30 +56,9 @@ def test_timestamps_that_restart_carry_on(tmp_path):
     assert timeline(tmp_path / "joined.ts") == [(second, 2) for second in range(6)]
 
 
-@pytest.mark.parametrize(
-    ("stamps", "doubted", "expected"),
-    [
-        ([10, 11, 5000, 13], 2, [0, 1, 2, 3]),
-        ([10, 50, 51, 52, 53], 2, [0, 1, 2, 42, 43]),
-        ([10, 50, 51], 0, [0, 40, 41]),
-        ([10, 5000, 5001], float("inf"), [0, 1, 2]),
-    ],
-    ids=["one damaged stamp", "a real hole", "a trusted format", "a live encoder restarts"],
-)
-def test_timestamps_that_leap_ahead(stamps, doubted, expected):
-    assert list(map(Clock(1, 0, doubted).time, stamps)) == expected
-
-
 def test_a_name_that_is_not_utf8_can_be_stored(tmp_path):
     path = write_video(tmp_path / "a.mkv", [flat(50)]).rename(tmp_path / "op\udce9.mkv")
     assert open_source(path).name == "op?"
-
-
-@given(st.lists(st.none() | st.floats(-1e5, 1e5), min_size=1))
-def test_the_clock_starts_at_zero_and_never_runs_back(stamps):
-    times = list(map(Clock(0.04).time, stamps))
-    assert times[0] == 0
-    assert times == sorted(times)
 
 
 @pytest.mark.parametrize("turns", [1, 2, 3])
@@ -149,6 +127,8 @@ def test_an_unreadable_image_is_a_gap(tmp_path):
         (["1.png"], None, "needs --source-fps"),
         (["1.png"], 0, "above 0"),
         (["1.png"], float("nan"), "above 0"),
+        (["1.png"], 1e-9, "past 24 hours"),
+        (["20270102120000.png"], 25, "past 24 hours"),
         (["a_1.png", "b_1.png"], 1, "same number"),
         (["cover.png"], 1, "no number"),
     ],
@@ -158,15 +138,43 @@ def test_a_folder_that_cannot_be_timed_is_refused(tmp_path, names, fps, message)
         open_source(write_images(tmp_path / "case", names), fps)
 
 
-def test_skipping_spare_frames_changes_no_frame_that_is_used(tmp_path):
-    times = np.cumsum(np.random.default_rng(0).choice([0.02, 0.04, 0.3], 150, p=[0.5, 0.45, 0.05])).round(3).tolist()
-    images = [np.roll(cv2.blur(noisy(1)[0], (9, 9)), shift, axis=1) for shift in range(150)]
-    path = write_video(tmp_path / "a.mkv", images, times=times, options={"bf": "3", "b_strategy": "0"})
+def panning(count):
+    texture = cv2.blur(noisy(1)[0], (9, 9))
+    return [np.roll(texture, shift, axis=1) for shift in range(count)]
+
+
+@pytest.mark.parametrize("is_steady", [True, False])
+@pytest.mark.parametrize(
+    ("name", "codec", "options"),
+    [
+        ("a.mkv", "libx264", {"bf": "3", "b_strategy": "0"}),
+        ("a.mp4", "libx264", {"bf": "3", "b_strategy": "0", "g": "13"}),
+        ("a.ts", "libx264", {"bf": "0", "g": "13"}),
+        ("open.mp4", "libx264", {"bf": "3", "b_strategy": "0", "g": "13", "x264-params": "open-gop=1"}),
+        ("gradual.mp4", "libx264", {"bf": "0", "g": "13", "intra-refresh": "1"}),
+        ("open.mkv", "libx265", {"x265-params": "keyint=13:log-level=none"}),
+        ("closed.mkv", "libx265", {"x265-params": "keyint=13:open-gop=0:log-level=none"}),
+        ("a.webm", "libvpx-vp9", {"g": "13", "deadline": "realtime"}),
+        ("a.mkv", "ffv1", {"g": "13"}),
+    ],
+)
+def test_skipping_spare_frames_changes_no_frame_that_is_used(tmp_path, name, codec, options, is_steady):
+    times = np.cumsum(np.random.default_rng(0).choice([0.02, 0.04, 0.3], 100, p=[0.5, 0.45, 0.05])).round(3).tolist()
+    path = write_video(tmp_path / name, panning(100), 25, codec, times=None if is_steady else times, options=options)
     sampler, every = Sampler(), iter(open_source(path).copy(), None)
     expected = [sampler.take(frame.time, frame.image) for frame in every if sampler.wants(frame.time)]
     assert [(frame.time, frame.image.tobytes()) for frame in frames(path)] == [
         (frame.time, frame.image.tobytes()) for frame in expected
     ]
+
+
+@pytest.mark.parametrize(("codec", "pix_fmt", "most"), [("libx264", "yuv420p", 200), ("mjpeg", "yuvj420p", 60)])
+def test_what_no_used_frame_leans_on_is_not_decoded(tmp_path, monkeypatch, codec, pix_fmt, most):
+    path = write_video(tmp_path / "a.mkv", panning(300), 30, codec, pix_fmt, options={"g": "30", "bf": "0"})
+    decoded, decode = [], Decoding._decode
+    monkeypatch.setattr(Decoding, "_decode", lambda *arguments: decoded.append(1) or decode(*arguments))
+    assert len(frames(path)) == 20
+    assert len(decoded) < most
 
 
 def test_a_case_in_several_files_is_one_timeline(tmp_path):

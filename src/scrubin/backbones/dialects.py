@@ -63,3 +63,7 @@ DIALECTS = {
     ),
 }
 """By the `model_type` of a model's configuration."""
+
+
+def dialect_of(kind: str, has_adapter: bool) -> Dialect:
+    return DIALECTS[kind].trained() if has_adapter else DIALECTS[kind]

@@ -9,7 +9,7 @@ from transformers import AutoModelForImageTextToText
 
 from scrubin.backbones.adapter import adapted, lazy_tensors
 from scrubin.backbones.backbone import Backbone
-from scrubin.backbones.dialects import DIALECTS
+from scrubin.backbones.dialects import dialect_of
 from scrubin.backbones.towers import QwenTower, SmolTower
 from scrubin.decoding.cache import OUTPUT, Shape, Weights
 from scrubin.decoding.pytorch import TorchDecoder
@@ -50,4 +50,5 @@ def torch_backbone(
 ) -> Backbone:
     tower, shape, weights = take_apart(model, adapter)
     decoder = TorchDecoder(Transformer(shape, weights, *placement), CAPACITY, streams)
-    return Backbone(DIALECTS[model.config.model_type], tokenizer, tower.to(placement.device).encode, decoder)
+    dialect = dialect_of(model.config.model_type, has_adapter=adapter is not None)
+    return Backbone(dialect, tokenizer, tower.to(placement.device).encode, decoder)

@@ -1,8 +1,5 @@
 """`scrubin bench`: our pipeline, its stages and the stock loop, timed in one run."""
 
-from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from time import perf_counter
 
@@ -17,7 +14,7 @@ from scrubin.errors import ScrubinError
 from scrubin.events import Summary
 from scrubin.pipeline import Pipeline
 from scrubin.video.file import VideoFiles
-from scrubin.video.windows import Window, windows
+from scrubin.video.windows import windows
 
 
 class Timings(BaseModel):
@@ -47,30 +44,11 @@ class Timings(BaseModel):
 
 
 def _stage_seconds(video: Path, engine: Engine, coach: Coach | None) -> dict[str, float]:
-    spent: dict[str, float] = defaultdict(float)
-
-    @contextmanager
-    def timing(stage: str) -> Iterator[None]:
-        began = perf_counter()
-        yield
-        spent[stage] += perf_counter() - began
-
-    source = windows(VideoFiles([video]), motion=coach is not None)
-    observer, narrator = engine.observer(), engine.narrator(None)
-    while True:
-        with timing("reading"):
-            window = next(source, None)
-        if window is None:
-            return dict(spent)
-        if isinstance(window, Window):
-            with timing("perception"):
-                seen = observer.observe(window)
-            with timing("narration"):
-                said = list(narrator.narrate(window, *seen[:3]) if narrator else ())
-            if coach:
-                with timing("coaching"):
-                    coach.consider(window, seen, said, is_live=False)
-                    list(coach.feedback())
+    source = VideoFiles([video])
+    pipeline, began = Pipeline(source, engine, coach=coach), perf_counter()
+    for window in windows(source, motion=coach is not None):
+        list(pipeline.step(window))
+    return {"reading": perf_counter() - began - sum(pipeline.spent.values()), **pipeline.spent}
 
 
 def bench(

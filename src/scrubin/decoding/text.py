@@ -24,7 +24,8 @@ def encode(tokenizer: Tokenizer, text: str) -> Tokens:
 
 
 def encode_context(tokenizer: Tokenizer, text: str) -> Tokens:
-    tokens = encode(tokenizer, text.encode(errors="replace").decode())
+    # The cut spares the tokenizer a huge text, and leaves far more than can fit.
+    tokens = encode(tokenizer, text[: 1000 * LONGEST_CONTEXT].encode(errors="replace").decode())
     if len(tokens) > LONGEST_CONTEXT:
-        raise ScrubinError(f"the title is too long: {len(tokens)} tokens, and the limit is {LONGEST_CONTEXT}")
+        raise ScrubinError(f"the title is too long: the limit is {LONGEST_CONTEXT} tokens, or about 80 words")
     return tokens

@@ -4,33 +4,34 @@ from fractions import Fraction
 from pathlib import Path
 
 import av
+import cv2
+from av.video.reformatter import ColorRange
 
 from scrubin.video.content import Image, resize
 from scrubin.video.decoding import file_url
 
 SIGNATURE = "Captioned by scrubin. For teaching and research, not for clinical decisions."
 _TICK = Fraction(1, 90000)
+_BT601 = 6  # OpenCV's matrix. Untold, a player takes a large picture for BT.709, and shifts the reds.
 
 
 class VideoWriter:
-    def __init__(self, path: Path, preset: str = "veryfast") -> None:
+    def __init__(self, path: Path, preset: str = "superfast") -> None:
         # Fragmented while it is written, so that even a killed run leaves a file that plays.
         self._container = av.open(file_url(path), "w", "mp4", container_options={"movflags": "hybrid_fragmented"})
         self._container.metadata["comment"] = SIGNATURE
         self._stream: av.VideoStream | None = None
         self._held: av.Packet[av.VideoStream] | None = None
-        self._preset = preset
+        self._preset, self._latest = preset, -1
 
     def add(self, image: Image, time: float) -> None:
-        if self._stream is None:
-            self._stream = self._container.add_stream(
-                "libx264", options={"preset": self._preset, "crf": "21", "bf": "0"}
-            )
-            self._stream.height, self._stream.width = (side + side % 2 for side in image.shape[:2])
-            self._stream.time_base = self._stream.codec_context.time_base = _TICK
-            self._stream.codec_context.gop_size = 60
-        frame = av.VideoFrame.from_ndarray(resize(image, (self._stream.width, self._stream.height)), "rgb24")
-        frame.pts, frame.time_base = round(time / _TICK), _TICK
+        """A frame that is no later than the one before is left out."""
+        if (tick := round(time / _TICK)) <= self._latest:
+            return
+        self._stream, self._latest = self._stream or self._add_stream(image), tick
+        size = self._stream.width, self._stream.height
+        frame = av.VideoFrame.from_numpy_buffer(cv2.cvtColor(resize(image, size), cv2.COLOR_RGB2YUV_I420), "yuv420p")
+        frame.pts, frame.time_base = tick, _TICK
         for packet in self._stream.encode(frame):
             self._mux(packet, packet.pts or 0)
 
@@ -40,6 +41,15 @@ class VideoWriter:
             self._mux(packet, packet.pts or 0)
         self._mux(None, round(seconds / _TICK))
         self._container.close()
+
+    def _add_stream(self, image: Image) -> av.VideoStream:
+        stream = self._container.add_stream("libx264", options={"preset": self._preset, "crf": "23", "bf": "0"})
+        stream.height, stream.width = (side + side % 2 for side in image.shape[:2])
+        context = stream.codec_context
+        stream.time_base = context.time_base = _TICK
+        context.gop_size, context.colorspace, context.color_range = 60, _BT601, ColorRange.MPEG
+        context.thread_type = "FRAME"  # So that encoding overlaps the drawing of the next frame.
+        return stream
 
     def _mux(self, packet: "av.Packet[av.VideoStream] | None", at: int) -> None:
         """A packet waits for the next, which tells how long it is shown."""

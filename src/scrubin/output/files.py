@@ -2,25 +2,31 @@
 
 import mimetypes
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from dataclasses import dataclass
-from itertools import combinations
 from pathlib import Path
-from typing import TextIO
+from typing import TYPE_CHECKING, TextIO
 
-from scrubin.coaching.debrief import Debrief
-from scrubin.errors import ScrubinError, reading
+from scrubin.errors import reading
 from scrubin.output.captioned import CaptionedVideo, is_captioned_copy
 from scrubin.output.wording import Setting
 from scrubin.output.writers import InOrder, JsonLines, Srt, WebVtt, Writer
 from scrubin.video.frames import Frame
 
+if TYPE_CHECKING:
+    from scrubin.coaching.debrief import Debrief
+
 _SUBTITLES: dict[str, Callable[[TextIO, bool], Writer]] = {".vtt": WebVtt, ".srt": Srt}
 
 
-def _is_same(one: Path, other: Path) -> bool:
-    return one.samefile(other) if one.exists() and other.exists() else one.resolve() == other.resolve()
+def _identity(path: Path) -> object:
+    """The same for each name of a file, whether it exists yet or not."""
+    try:
+        status = path.stat()
+    except OSError:
+        return os.path.realpath(path)
+    return status.st_dev, status.st_ino
 
 
 def _is_recording(path: Path) -> bool:
@@ -35,15 +41,15 @@ class OutputFiles:
     video: Path | None = None
     debrief: Path | None = None
 
-    def check(self, inputs: list[Path]) -> None:
+    def check(self, inputs: Iterable[Path]) -> None:
         """Refuses a bad destination, and touches nothing."""
         paths = [path for path in (self.events, self.subtitles, self.video, self.debrief) if path]
-        for one, other in combinations(paths, 2):
-            if _is_same(one, other):
-                raise ScrubinError(f"{one}: events, subtitles, video and debrief need a file each")
+        taken = set(map(_identity, inputs)) if paths else set()
         for path in paths:
-            with reading(path):
-                if any(_is_same(path, each) for each in inputs):
+            with reading(path, RuntimeError):  # A loop of links.
+                if [_identity(each) for each in paths].count(_identity(path)) > 1:
+                    raise ValueError("events, subtitles, video and debrief need a file each")
+                if _identity(path) in taken:
                     raise ValueError("this is an input, and will not be overwritten")
                 self._check_kind(path)
                 if not path.parent.is_dir():
@@ -85,7 +91,7 @@ class OutputFiles:
             writers.append(InOrder(CaptionedVideo(self.video, next_frame, setting), held_since))
         return writers
 
-    def save(self, debrief: Debrief) -> None:
+    def save(self, debrief: "Debrief") -> None:
         if self.debrief:
             from scrubin.output.debrief import save_debrief
 

@@ -25,15 +25,6 @@ class JsonLines:
         self._file.flush()
 
 
-class AtTheEnd:
-    def __init__(self, action: Callable[[Summary], None]) -> None:
-        self._action = action
-
-    def write(self, event: Event) -> None:
-        if isinstance(event, Summary):
-            self._action(event)
-
-
 class InOrder:
     """Keeps a writer behind any advice that is still being worded, so that it gets events in order of time."""
 

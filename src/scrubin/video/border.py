@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from scrubin.video.content import BORDER_LEVEL, Image
+from scrubin.video.content import Image, is_lit
 
 _SIZE = (320, 180)
 _THINNEST = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (25, 25))  # Text and its banners are thinner than this.
@@ -12,8 +12,7 @@ _SMALLEST_PART = 0.25  # Of the largest. A shadow can cut the picture in two; a 
 
 def mask_border(image: Image) -> Image:
     """Keeps the hull of the large lit regions. Each frame is judged alone, so a title card gets no earlier frame's."""
-    small = cv2.resize(image, _SIZE, interpolation=cv2.INTER_NEAREST).max(axis=2)
-    lit = (small > BORDER_LEVEL).astype(np.uint8)
+    lit = is_lit(cv2.resize(image, _SIZE, interpolation=cv2.INTER_NEAREST)).astype(np.uint8)
     solid = cv2.morphologyEx(lit, cv2.MORPH_OPEN, _THINNEST, borderType=cv2.BORDER_CONSTANT, borderValue=0)
     outlines, _ = cv2.findContours(solid, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     mask = np.zeros(image.shape[:2], np.uint8)
@@ -22,4 +21,4 @@ def mask_border(image: Image) -> Image:
         hull = cv2.convexHull(np.concatenate([each for each in outlines if cv2.contourArea(each) >= smallest]))
         scale = (np.array(image.shape[1::-1]) - 1) / (np.array(_SIZE) - 1)
         cv2.fillConvexPoly(mask, (hull * scale).round().astype(np.int32), 1)
-    return np.asarray(cv2.bitwise_and(image, image, mask=mask), np.uint8)
+    return np.asarray(cv2.copyTo(image, mask), np.uint8)

@@ -3,22 +3,30 @@
 import math
 from collections import deque
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from time import sleep
-from typing import Any
 
 import av
 import numpy as np
 from av.container import InputContainer
 from av.video.reformatter import VideoReformatter
 
-from scrubin.times import parse_time
+from scrubin.times import LONGEST_CASE, parse_time
 from scrubin.video.content import Image
 from scrubin.video.frames import Clock, Damage, Frame, Sampler
+from scrubin.video.restarts import Packet, restart_test
 
 DAMAGED = "the video is damaged"
 _TEXT_ART = {"tty", "bin", "xbin", "adf", "idf"}  # FFmpeg offers to draw text files as video.
-_LARGEST = 8192 * 4352
+MOST_PIXELS = 8192 * 4352
+_LOWEST_RATE = 1 / 60
+_MOST_WAITING = 120  # Packets: half a second at 240 frames a second.
+
+
+def check_size(width: int, height: int) -> None:
+    if width * height > MOST_PIXELS:
+        raise ValueError(f"{width}x{height} is larger than 8K, the limit")
 
 
 def upright_rgb(frame: av.VideoFrame, scaler: VideoReformatter, widest: int, pixel_aspect: float = 1.0) -> Image:
@@ -37,20 +45,26 @@ def video_stream(container: InputContainer) -> av.VideoStream:
     for stream in container.streams.video:
         is_cover = stream.disposition & av.stream.Disposition.attached_pic
         if not is_cover and stream.codec_context is not None and container.format.name not in _TEXT_ART:
-            if stream.width * stream.height > _LARGEST:
-                raise ValueError(f"{stream.width}x{stream.height} is larger than 8K, the limit")
+            check_size(stream.width, stream.height)
+            stream.codec_context.options = {"max_pixels": str(MOST_PIXELS)}  # The size may change on the way.
             return stream
     raise ValueError("it holds no video")
 
 
-def stated_length(container: InputContainer) -> float | None:
+def header_length(container: InputContainer) -> float | None:
     """Only the video's own length counts: the container's includes any longer sound track."""
     stream = video_stream(container)
     if stream.duration and stream.time_base:
         return float(stream.duration * stream.time_base)
-    if tagged := stream.metadata.get("DURATION"):  # Matroska
-        return float(parse_time(tagged) - max(container.start_time or 0, 0) / av.time_base)
+    with suppress(KeyError, ValueError):  # Matroska's tag, which anyone may edit.
+        return parse_time(stream.metadata["DURATION"]) - max(container.start_time or 0, 0) / av.time_base
     return container.duration / av.time_base if container.duration and len(container.streams) == 1 else None
+
+
+def stated_length(container: InputContainer) -> float | None:
+    """The header's claim, if it can be believed."""
+    length = header_length(container)
+    return length if length and 0 < length <= LONGEST_CASE else None
 
 
 class Decoding:
@@ -59,25 +73,31 @@ class Decoding:
     def __init__(self, container: InputContainer, start: float = 0.0, is_live: bool = False) -> None:
         self.end = start
         self._container, self._stream = container, video_stream(container)
-        self._frame_seconds = 1 / float(self._stream.guessed_rate or self._stream.average_rate or 25)
+        self._frame_seconds = 1 / max(float(self._stream.guessed_rate or self._stream.average_rate or 25), _LOWEST_RATE)
         # A live stream cannot really leap, and a transport stream's timestamps are easily damaged.
         is_fragile = av.format.Flags.ts_discont in av.format.Flags(container.format.flags)
         self._clock = Clock(self._frame_seconds, start, math.inf if is_live else 2 if is_fragile else 0)
         self._scaler = VideoReformatter()
         self._pixel_aspect = float(self._stream.sample_aspect_ratio or 1)
         self._recent: deque[float] = deque(maxlen=8)
+        self._is_live = is_live
 
     def use_threads(self) -> None:
         """Faster over a whole recording. Frame threads hold back a few frames, which a live stream would feel."""
         self._stream.thread_type = "AUTO"
 
+    def packet_times(self) -> Iterator[float]:
+        """Far quicker than `frames`, and near enough to measure a length by."""
+        for packet in self._container.demux(self._stream):
+            stamp = packet.pts if packet.dts is None else packet.dts
+            yield self._clock.time(None if stamp is None else float(stamp * packet.time_base))
+
     def frames(self, sampler: Sampler, carries_on: Callable[[], bool] = lambda: True) -> Iterator[Frame | Damage]:
         """A damaged packet is passed over; a failure to read the container is raised."""
         failure = None
         try:
-            for packet in self._packets(carries_on):
-                if not sampler.every:
-                    self._stream.codec_context.skip_frame = "NONREF" if self._is_spare(packet, sampler) else "DEFAULT"
+            for packet, is_spare in self._needed(self._packets(carries_on), sampler):
+                self._stream.codec_context.skip_frame = "NONREF" if is_spare else "DEFAULT"
                 yield from self._decode(packet, sampler)
         except av.FFmpegError as error:
             failure = error
@@ -85,7 +105,23 @@ class Decoding:
             yield from self._decode(None, sampler)
             raise failure
 
-    def _packets(self, carries_on: Callable[[], bool]) -> Iterator["av.Packet[Any]"]:
+    def _needed(self, packets: Iterator[Packet], sampler: Sampler) -> Iterator[tuple[Packet, bool]]:
+        """A recording's spare packets wait for a wanted one, and are dropped if the decoder restarts before it."""
+        waiting: list[Packet] = []
+        is_restart = restart_test(self._stream)
+        for packet in packets:
+            time = None if sampler.every else self._time_near_the_clock(packet)
+            is_spare = time is not None and self._is_spare(time, sampler)
+            if waiting and time is not None and is_restart(packet):
+                waiting.clear()
+            if is_spare and not self._is_live and len(waiting) < _MOST_WAITING:
+                waiting.append(packet)
+            else:
+                yield from ((each, True) for each in waiting)
+                waiting.clear()
+                yield packet, is_spare
+
+    def _packets(self, carries_on: Callable[[], bool]) -> Iterator[Packet]:
         while carries_on():
             try:
                 # Every stream's, or sound that goes on without the picture would keep this from ever timing out.
@@ -99,19 +135,22 @@ class Decoding:
             else:
                 return
 
-    def _is_spare(self, packet: "av.Packet[av.VideoStream]", sampler: Sampler) -> bool:
-        """Whether an earlier frame of the same slot has come, so that this one matters only as a reference."""
+    def _time_near_the_clock(self, packet: Packet) -> float | None:
+        """The decoder's delay can hide a restart of the timestamps, so a time that is far off is not trusted."""
         if packet.pts is None or packet.time_base is None or self._clock.origin is None:
-            return False
+            return None
         time = float(packet.pts * packet.time_base) - self._clock.origin
+        return time if abs(time - self.end) < 1 else None
+
+    def _is_spare(self, time: float, sampler: Sampler) -> bool:
+        """Whether an earlier frame of the same slot has come, so that this one matters only as a reference."""
         is_spare = any(earlier < time and sampler.slots(earlier) == sampler.slots(time) for earlier in self._recent)
         self._recent.append(time)
-        # The decoder's delay can hide a restart of the timestamps, so only frames near the clock are trusted.
-        if is_spare := is_spare and abs(time - self.end) < 1:
+        if is_spare:
             self.end = max(self.end, time + self._frame_seconds)
         return is_spare
 
-    def _decode(self, packet: "av.Packet[av.VideoStream] | None", sampler: Sampler) -> Iterator[Frame | Damage]:
+    def _decode(self, packet: "Packet | None", sampler: Sampler) -> Iterator[Frame | Damage]:
         try:
             decoded = self._stream.decode(packet)
         except av.FFmpegError:

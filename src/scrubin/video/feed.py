@@ -75,6 +75,9 @@ class _Feed:
 
 def feed(source: Source, motion: bool = False) -> Generator[Window | Gap, None, None]:
     """A recording's windows all arrive; a live source's stale ones become gaps. Closing this stops the reader."""
+    if source.needs_callers_thread:
+        yield from windows(source, motion)
+        return
     shared = _Feed(source, motion)
     reader = Thread(target=shared.read, name="scrubin-source", daemon=True)
     reader.start()

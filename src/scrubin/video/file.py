@@ -1,5 +1,6 @@
 """A video file, or the files into which a recorder split one case, as a source."""
 
+import errno
 import os
 import re
 from collections.abc import Generator, Iterator
@@ -9,29 +10,46 @@ import av
 from av.container import InputContainer
 
 from scrubin.errors import ScrubinError, reading
-from scrubin.video.decoding import DAMAGED, Decoding, file_url, stated_length
+from scrubin.textfiles import file_size
+from scrubin.times import LONGEST_CASE
+from scrubin.video.decoding import DAMAGED, MOST_PIXELS, Decoding, file_url, header_length, stated_length
 from scrubin.video.frames import Damage, Frame, Sampler, Source
 
 _TRUNCATED = 1.5  # Seconds that the header may overstate before the rest is reported as lost.
+_TOO_LONG = "the recording lasts more than 24 hours, the limit"
+_NAMES_OTHER_FILES = {"concat", "dash", "hls", "imf", "mlv", "vobsub", "avisynth", "vapoursynth"}
+# A playlist in disguise must reach neither the network nor another file.
+_THIS_FILE_ONLY = {
+    "protocol_whitelist": "file",
+    "format_whitelist": ",".join(av.formats_available - _NAMES_OTHER_FILES),
+    "pattern_type": "none",
+    "max_pixels": str(4 * MOST_PIXELS),  # Opening may decode a picture. Up to this size it can still be named.
+}
 
 
-def open_file(path: Path) -> InputContainer:
+def open_file(path: Path, kind: str = "a video") -> InputContainer:
     if re.search(":.*@", str(path)) and not os.path.lexists(path):
         raise ScrubinError("no such file; its name looks like an address with a password, so it is not shown")
     with reading(path):
-        if path.stat().st_size == 0:
+        if file_size(path) == 0:
             raise ValueError("the file is empty")
     try:
-        # Only local files, so that a playlist in disguise cannot reach the network.
-        return av.open(file_url(path), options={"protocol_whitelist": "file"}, metadata_errors="replace")
+        return av.open(file_url(path), options=_THIS_FILE_ONLY, metadata_errors="replace")
     except av.FFmpegError as error:
-        raise ScrubinError(f"{path}: not a video that can be read ({error.strerror})") from error
+        cause = "it is damaged, far too large, or a playlist" if error.errno == errno.EINVAL else error.strerror
+        raise ScrubinError(f"{path}: not {kind} that can be read ({cause})") from error
 
 
 def _checked_length(path: Path) -> float | None:
     with open_file(path) as container, reading(path, av.FFmpegError):
-        if not any(isinstance(item, Frame) for item in Decoding(container).frames(Sampler())):
+        decoding = Decoding(container)
+        if not any(isinstance(item, Frame) for item in decoding.frames(Sampler())):
             raise ValueError("no frame of this video can be decoded")
+        # Headers can be wrong, so the packets have to bear this one out.
+        if (header_length(container) or 0) > LONGEST_CASE and any(
+            time > LONGEST_CASE for time in decoding.packet_times()
+        ):
+            raise ValueError(_TOO_LONG)
         return stated_length(container)
 
 
@@ -42,7 +60,10 @@ def recorded_frames(
     decoding, stated_end = Decoding(container, start), start + (stated_length(container) or 0)
     decoding.use_threads()
     try:
-        yield from decoding.frames(sampler)
+        for item in decoding.frames(sampler):
+            if isinstance(item, Frame) and item.time > LONGEST_CASE:
+                raise ScrubinError(_TOO_LONG)
+            yield item
     except av.FFmpegError:
         yield Damage(DAMAGED)
     if stated_end - decoding.end <= _TRUNCATED:
@@ -56,7 +77,9 @@ class VideoFiles(Source):
 
     def __init__(self, paths: list[Path]) -> None:
         lengths = [_checked_length(path) for path in paths]
-        super().__init__(paths[0].stem, sum(filter(None, lengths)) if all(lengths) else None)
+        if (total := sum(filter(None, lengths))) > LONGEST_CASE:
+            raise ScrubinError(f"{paths[0]} and the rest: {_TOO_LONG}")
+        super().__init__(paths[0].stem, total if all(lengths) else None)
         self._paths = paths
 
     def frames(self, sampler: Sampler) -> Iterator[Frame | Damage]:

@@ -2,15 +2,18 @@
 
 import math
 from abc import ABC, abstractmethod
+from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from threading import Event
 
+from scrubin.times import LONGEST_CASE
 from scrubin.video.content import Image
 
 FRAMES_PER_WINDOW = 2
 MOTION_RATE = 5
+_MOST_KEPT = 360  # Six seconds at 60 frames a second; a copy's writer lags by less.
 
 
 @dataclass(frozen=True)
@@ -36,9 +39,9 @@ def slot(time: float, rate: int = FRAMES_PER_WINDOW) -> int:
 class Sampler:
     """Takes the first frame of each slot of any of `rates`, or with `every` all of them, for a copy of the video."""
 
-    def __init__(self, *rates: int, every: bool = False) -> None:
+    def __init__(self, *rates: int, every: bool = False, widest: int | None = None) -> None:
         self.every, self._rates = every, rates or (FRAMES_PER_WINDOW,)
-        self.widest = 1920 if every else 960  # The models see far less; more only costs time and memory.
+        self.widest = widest or (1920 if every else 960)  # The models see far less; more only costs time and memory.
         self._taken = -math.inf
 
     def slots(self, time: float) -> list[int]:
@@ -53,6 +56,9 @@ class Sampler:
 
 
 class Source(ABC):
+    needs_callers_thread = False
+    """Whether it runs the user's own code, which may not work in another thread."""
+
     def __init__(self, name: str, duration: float | None = None, is_live: bool = False) -> None:
         self.name = name.encode(errors="replace").decode()  # A file's name need not be valid text.
         self.duration = duration
@@ -71,6 +77,25 @@ class Source(ABC):
         return partial(next, (item for item in self.frames(Sampler(every=True)) if isinstance(item, Frame)), None)
 
 
+class FleetingSource(Source):
+    """It cannot be read twice, so for a copy it keeps each frame until the writer takes it."""
+
+    def __init__(self, name: str, is_live: bool = False) -> None:
+        super().__init__(name, is_live=is_live)
+        self.is_copied = False
+        self._kept = deque[Frame](maxlen=_MOST_KEPT)
+
+    def copy(self) -> Callable[[], Frame | None]:
+        self.is_copied = True
+        return lambda: self._kept.popleft() if self._kept else None
+
+    def pick(self, frame: Frame, sampler: Sampler) -> list[Frame]:
+        """Keeps the frame for any copy, and returns it if `sampler` wants it."""
+        if self.is_copied:
+            self._kept.append(frame)
+        return [sampler.take(frame.time, frame.image)] if sampler.wants(frame.time) else []
+
+
 class Clock:
     """Turns a stream's timestamps into the seconds that a player shows, with its first frame at `start`."""
 
@@ -78,7 +103,10 @@ class Clock:
     _LEAP = 10.0
 
     def __init__(self, frame_seconds: float, start: float = 0.0, doubted_leaps: float = 0) -> None:
-        """Up to `doubted_leaps` timestamps in a row that leap ahead are taken for damage; infinity restarts at once."""
+        """Up to `doubted_leaps` timestamps in a row that leap ahead are taken for damage; infinity restarts at once.
+
+        A leap that is longer than any case is always a restart.
+        """
         self.origin: float | None = None
         self._frame_seconds, self._start, self._doubted_leaps = frame_seconds, start, doubted_leaps
         self._now: float | None = None
@@ -88,7 +116,8 @@ class Clock:
         expected = self._start if self._now is None else self._now + self._frame_seconds
         ahead = 0.0 if stamp is None or self.origin is None else stamp - self.origin - expected
         self._leaps = self._leaps + 1 if ahead > self._LEAP else 0
-        restarts = ahead < -self._frame_seconds - self._RESTART or (self._leaps and self._doubted_leaps == math.inf)
+        longest_leap = self._LEAP if self._doubted_leaps == math.inf else LONGEST_CASE
+        restarts = not -self._frame_seconds - self._RESTART <= ahead <= longest_leap
         if stamp is not None and (self.origin is None or restarts):
             self.origin, self._now = stamp - expected, expected
         elif stamp is None or self.origin is None or 0 < self._leaps <= self._doubted_leaps:

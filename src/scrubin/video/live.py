@@ -1,9 +1,7 @@
 """Sources that do not wait for their reader: cameras, network streams, and files played at their own pace."""
 
 import math
-from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from logging import getLogger
 from time import monotonic
 
@@ -13,16 +11,15 @@ from scrubin.errors import ScrubinError
 from scrubin.video.address import Address
 from scrubin.video.decoding import Decoding, stated_length
 from scrubin.video.file import recorded_frames
-from scrubin.video.frames import Damage, Frame, Sampler, Source
+from scrubin.video.frames import Damage, FleetingSource, Frame, Sampler, Source
 
 _FIRST_FRAME_SECONDS = 15.0
 _RETRY_SECONDS = 1.0
 _SILENT_SECONDS = 12.0  # Packets without a picture. Longer than any usual interval between key frames.
-_COPIED_SECONDS = 6.0
 _LOST = "the stream was lost"
 
 
-class LiveStream(Source):
+class LiveStream(FleetingSource):
     """Reconnects for up to `patience` seconds after each loss. Time runs on by the wall clock meanwhile."""
 
     def __init__(self, address: Address, patience: float) -> None:
@@ -30,34 +27,16 @@ class LiveStream(Source):
             raise ScrubinError(f"--reconnect must be 0 or more seconds, not {patience:g}")
         super().__init__(address.name, is_live=True)
         self._address, self._patience = address, patience
-        self._copied: deque[Frame] | None = None
         self._latest: float | None = None
         self._latest_at = monotonic()
 
-    def copy(self) -> Callable[[], Frame | None]:
-        copied = self._copied = deque()
-
-        def next_frame() -> Frame | None:
-            with suppress(IndexError):
-                return copied.popleft()
-            return None
-
-        return next_frame
-
     def frames(self, sampler: Sampler) -> Iterator[Frame | Damage]:
         self._latest_at = monotonic()
-        decoded = sampler if self._copied is None else Sampler(every=True)
-        decoded.widest = sampler.widest
-        for item in self._reconnecting(decoded):
-            if isinstance(item, Frame) and self._copied is not None:
-                self._copied.append(item)
-                with suppress(IndexError):  # The writer takes from the same end.
-                    while item.time - self._copied[0].time > _COPIED_SECONDS:
-                        self._copied.popleft()
-                if sampler.wants(item.time):
-                    yield sampler.take(item.time, item.image)
-            else:
-                yield item
+        if self.is_copied:
+            for item in self._reconnecting(Sampler(every=True, widest=sampler.widest)):
+                yield from self.pick(item, sampler) if isinstance(item, Frame) else [item]
+        else:
+            yield from self._reconnecting(sampler)
 
     def _now(self) -> float:
         return 0.0 if self._latest is None else self._latest + monotonic() - self._latest_at

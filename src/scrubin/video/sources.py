@@ -1,41 +1,56 @@
 """Chooses the reader for what the user named."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from os import PathLike, fspath
 from pathlib import Path
+from typing import cast
 
 from scrubin.errors import ScrubinError, reading
 from scrubin.video.address import Address, is_address
 from scrubin.video.file import VideoFiles
 from scrubin.video.folder import IMAGE_SUFFIXES, ImageFolder, visible_files
 from scrubin.video.frames import Source
+from scrubin.video.given import GivenFrames, Pairs
 from scrubin.video.live import LiveStream
 
 Named = str | Path | Sequence[str | Path]
 """A file, a folder, an address, or the files of one case in order."""
 
 
-def _names(named: Named) -> list[str]:
-    return [str(each) for each in ([named] if isinstance(named, str | Path) else named)]
+def _names(source: Named | Pairs) -> list[str] | None:
+    """`None` for the caller's own frames."""
+    listed = source if isinstance(source, list | tuple) else [source]
+    names = [fspath(each) for each in listed if isinstance(each, str | PathLike)]
+    return names if len(names) == len(listed) else None
 
 
-def input_files(named: Named) -> list[Path]:
-    paths = [Path(name) for name in _names(named) if not is_address(name)]
-    return [file for path in paths for file in (visible_files(path, IMAGE_SUFFIXES) if path.is_dir() else [path])]
+def _is_folder(name: str) -> bool:
+    with reading(name):
+        return Path(name).is_dir()
 
 
-def open_source(named: Named, source_fps: float | None = None, reconnect: float = 60) -> Source:
-    names = _names(named)
-    is_file = [not is_address(name) and not Path(name).is_dir() for name in names]
-    if len(names) != 1 and not (names and all(is_file)):
-        raise ScrubinError("give one source, or several video files that make up one case")
-    source: Source
-    if is_address(names[0]):
-        source = LiveStream(Address.parse(names[0]), reconnect)
-    elif is_file[0]:
-        source = VideoFiles([Path(name) for name in names])
-    else:
-        with reading(names[0]):
-            return ImageFolder(Path(names[0]), source_fps)
+def input_files(source: Named | Pairs) -> Iterator[Path]:
+    for name in _names(source) or ():
+        if not is_address(name):
+            yield from visible_files(Path(name), IMAGE_SUFFIXES) if _is_folder(name) else [Path(name)]
+
+
+def open_source(source: Named | Pairs, source_fps: float | None = None, reconnect: float = 60) -> Source:
+    opened: Source
+    match _names(source):
+        case None if isinstance(source, Iterable):
+            opened = GivenFrames(cast(Pairs, source))
+        case None:
+            raise ScrubinError(f"a source is a path, an address or (seconds, image) pairs, not {type(source).__name__}")
+        case [name] if is_address(name):
+            opened = LiveStream(Address.parse(name), reconnect)
+        case [name] if _is_folder(name):
+            with reading(name):
+                return ImageFolder(Path(name), source_fps)
+        case [*names] if names and not any(is_address(name) or _is_folder(name) for name in names):
+            opened = VideoFiles([Path(name) for name in names])
+        case _:
+            raise ScrubinError("give one source, or several video files that make up one case")
     if source_fps is not None:
         raise ScrubinError("--source-fps is for folders of images; a video is timed by its timestamps")
-    return source
+    return opened

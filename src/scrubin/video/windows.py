@@ -30,41 +30,52 @@ class Window:
         return np.stack([self.area.crop(image, size) for image in self.images])
 
 
-def windows(source: Source, motion: bool = False) -> Iterator[Window | Gap]:
-    """Each window as soon as it is complete, and a gap for each stretch of seconds without a frame."""
-    content, area = ContentTracker(), Area()
-    images: list[Image] = []
-    moving: list[Frame] = []
-    halves, fifths = Sampler(), Sampler(MOTION_RATE)
-    second, reported, reason = 0, 0, NO_FRAMES
+class Windowing:
+    """Gives each window as soon as it is complete, and a gap for each stretch of seconds without a frame."""
 
-    def report(until: int) -> Iterator[Window | Gap]:
-        nonlocal reported
-        if images:
-            reported = second + 1
-            yield Window(second, images.copy(), area, perf_counter(), tuple(moving))
-            images.clear()
-            moving.clear()
-        if until > reported:
-            yield Gap(start=reported, end=until, reason=reason)
-            reported = until
+    def __init__(self, motion: bool = False) -> None:
+        self.sampler = Sampler(FRAMES_PER_WINDOW, MOTION_RATE) if motion else Sampler()
+        """Picks the frames that the source is to give."""
+        self._halves, self._fifths = Sampler(), Sampler(MOTION_RATE) if motion else None
+        self._content, self._area = ContentTracker(), Area()
+        self._images: list[Image] = []
+        self._clip: list[Frame] = []
+        self._second, self._reported, self._reason = 0, 0, NO_FRAMES
 
-    for item in source.frames(Sampler(FRAMES_PER_WINDOW, MOTION_RATE) if motion else Sampler()):
+    def add(self, item: Frame | Damage) -> Iterator[Window | Gap]:
         if isinstance(item, Damage):
-            reason = item.reason
+            self._reason = item.reason
             if item.until:
-                yield from report(round(item.until))
-            continue
-        now, place = divmod(slot(item.time), FRAMES_PER_WINDOW)
-        if now >= reported and now > second:
-            yield from report(now)
-            second, reason = now, NO_FRAMES
-        if motion and fifths.wants(item.time):
-            moving.append(fifths.take(item.time, item.image))
-        if now < reported or not halves.wants(item.time):
-            continue
-        area = content.update(item.image)
-        images.append(halves.take(item.time, item.image).image)
-        if place == FRAMES_PER_WINDOW - 1:
-            yield from report(now)
-    yield from report(0 if reason == NO_FRAMES else int(source.duration or 0))
+                yield from self._report(round(item.until))
+            return
+        second, half = divmod(slot(item.time), FRAMES_PER_WINDOW)
+        if second >= self._reported and second > self._second:
+            yield from self._report(second)
+            self._second, self._reason = second, NO_FRAMES
+        if self._fifths and self._fifths.wants(item.time):
+            self._clip.append(self._fifths.take(item.time, item.image))
+        if second >= self._reported and self._halves.wants(item.time):
+            self._area = self._content.update(item.image)
+            self._images.append(self._halves.take(item.time, item.image).image)
+            if half == FRAMES_PER_WINDOW - 1:
+                yield from self._report(second)
+
+    def finish(self, duration: float | None) -> Iterator[Window | Gap]:
+        """The last window, and a gap for an end that was lost."""
+        return self._report(0 if self._reason == NO_FRAMES else int(duration or 0))
+
+    def _report(self, until: int) -> Iterator[Window | Gap]:
+        if self._images:
+            window = Window(self._second, self._images, self._area, perf_counter(), tuple(self._clip))
+            self._images, self._clip, self._reported = [], [], self._second + 1
+            yield window
+        if until > self._reported:
+            gap, self._reported = Gap(start=self._reported, end=until, reason=self._reason), until
+            yield gap
+
+
+def windows(source: Source, motion: bool = False) -> Iterator[Window | Gap]:
+    windowing = Windowing(motion)
+    for item in source.frames(windowing.sampler):
+        yield from windowing.add(item)
+    yield from windowing.finish(source.duration)
