@@ -1,5 +1,4 @@
 # The public names. Type checkers read this list, and so does `__init__.py`.
-from .api import Stream as Stream
 from .api import stream as stream
 from .api import watch as watch
 from .benchmark.run import bench as bench

@@ -1,6 +1,7 @@
-"""Progress bars for long jobs, on standard error."""
+"""Progress bars for long jobs, on standard error. A log gets one line as each job ends."""
 
 from collections.abc import Iterable, Iterator
+from logging import getLogger
 from typing import TypeVar
 
 from rich.console import Console
@@ -11,4 +12,9 @@ Item = TypeVar("Item")
 
 
 def progress(items: Iterable[Item], description: str, total: int | None = None) -> Iterator[Item]:
-    yield from track(items, escape(description), total=total, console=Console(stderr=True), refresh_per_second=2)
+    console = Console(stderr=True)
+    if console.is_terminal:
+        yield from track(items, escape(description), total=total, console=console, refresh_per_second=2)
+    else:
+        yield from items
+        getLogger("scrubin").info("%s: done", description)
