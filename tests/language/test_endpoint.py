@@ -19,6 +19,7 @@ from pydantic import BaseModel
 from scrubin.errors import Unavailable
 from scrubin.language import client
 from scrubin.language.model import Prompt, Question, open_model
+from scrubin.language.questions import strict_schema
 
 PROMPT = Prompt("Name the organ.")
 
@@ -27,8 +28,13 @@ class Organ(BaseModel):
     organ: str
 
 
-def chat(text):
-    return 200, {"choices": [{"index": 0, "message": {"role": "assistant", "content": text}}]}, {}
+def chat(text, finish="stop", **more):
+    message = {"role": "assistant", "content": text, **more}
+    return 200, {"choices": [{"index": 0, "message": message, "finish_reason": finish}]}, {}
+
+
+def refusal(message, status=400, **more):
+    return status, {"error": {"message": message, **more}}, {}
 
 
 def echo(request):
@@ -121,7 +127,10 @@ def test_a_lasting_failure_stops_the_batch_and_loses_nothing(serve, monkeypatch)
     [
         *map(chat, [None, "", "liver", '{"organ": 3, "answer": ["liver"]}', '{"organ": "liv', '{"answer": "lung"}']),
         (200, {"choices": []}, {}),
-        (400, {"error": {"message": "filtered", "code": "content_filter"}}, {}),
+        refusal("filtered", code="content_filter"),
+        chat(None, refusal="I cannot help with that."),
+        chat('<think>Perhaps {"organ": "liver", "answer": "liver"}, but'),
+        chat('Perhaps {"organ": "liver", "answer": "liver"}, but', finish="length"),
     ],
 )
 def test_a_bad_reply_is_none_and_is_asked_again(serve, answer):
@@ -142,10 +151,61 @@ def test_a_judge_that_favours_a_position_decides_nothing(serve):
     assert open_model("m", address).weigh("Surgery.", [("duck", "duct")]) == [0]
 
 
-def test_a_model_that_refuses_a_temperature_is_asked_without(serve):
-    refusal = (400, {"error": {"message": "unsupported", "param": "temperature"}}, {})
-    address, _ = serve(lambda request: refusal if "temperature" in request else echo(request))
-    assert open_model("m", address).ask(PROMPT, ["a"], Organ) == [Organ(organ="a")]
+@pytest.mark.parametrize(
+    ("refusals", "sent"),
+    [
+        ({}, {"max_tokens", "temperature", "response_format"}),
+        (
+            {
+                "max_tokens": refusal("Use 'max_completion_tokens' instead.", param="max_tokens"),
+                "temperature": refusal("Only the default is supported.", param="temperature"),
+            },
+            {"max_completion_tokens", "response_format"},
+        ),
+        ({"response_format": refusal("This response_format type is unavailable", 422)}, {"max_tokens", "temperature"}),
+    ],
+    ids=["plain", "reasoning", "no schemas"],
+)
+def test_an_option_that_a_server_refuses_is_not_sent_again(serve, refusals, sent):
+    address, requests = serve(lambda request: next((refusals[n] for n in refusals if n in request), echo(request)))
+    model = open_model("m", address)
+    assert [model.ask(PROMPT, [each], Organ) for each in "ab"] == [[Organ(organ="a")], [Organ(organ="b")]]
+    assert len(requests) == 2 + len(refusals)
+    assert requests[-1].keys() - {"model", "messages", "headers", "time"} == sent
+
+
+@pytest.mark.parametrize(
+    "overflow",
+    [
+        (400, {"object": "error", "message": "This model's maximum context length is 4096 tokens.", "code": 400}, {}),
+        refusal("request (9 tokens) exceeds the available context size", code=400, type="exceed_context_size_error"),
+        refusal("Too long.", code="context_length_exceeded"),
+    ],
+    ids=["vllm", "llama.cpp", "openai"],
+)
+def test_a_small_context_loses_only_the_question_that_does_not_fit(serve, overflow, caplog):
+    def answer(request):
+        return overflow if "max_tokens" in request or request["messages"][-1]["content"] == "long" else echo(request)
+
+    assert open_model("m", serve(answer)[0]).ask(PROMPT, ["long", "a"], Organ) == [None, Organ(organ="a")]
+    assert "1 of 2 replies" in caplog.text
+
+
+def test_a_silent_server_is_waited_for_once(monkeypatch):
+    monkeypatch.setattr(client, "TIMEOUT", 0.05)
+    with socket.create_server(("127.0.0.1", 0)) as silent, pytest.raises(Unavailable, match="no reply in"):
+        open_model("m", f"http://127.0.0.1:{silent.getsockname()[1]}/v1").ask(PROMPT, ["a"], Organ)
+
+
+def test_a_schema_follows_the_strict_rules():
+    class Finding(BaseModel):
+        organs: list[Organ] = []
+        side: str | None = "left"
+
+    schema = strict_schema(Finding)
+    assert schema["required"] == ["organs", "side"]
+    assert schema["additionalProperties"] is schema["$defs"]["Organ"]["additionalProperties"] is False
+    assert "default" not in json.dumps(schema)
 
 
 def test_images_arrive_and_tell_questions_apart(serve):
@@ -182,7 +242,8 @@ def test_only_the_named_address_and_key_are_used(serve, monkeypatch):
     ("answer", "cause"),
     [
         ((401, {"error": {"message": "bad key\nhunter2"}}, {}), r"SCRUBIN_API_KEY.*bad key \[key\]$"),
-        ((404, {"error": {"message": "no such model"}}, {}), "404: no such model"),
+        (refusal("no such model", 404), "404.*/v1: no such model"),
+        ((400, [{"error": {"message": "API key not valid"}}], {}), "400: API key not valid$"),
         ((200, "<html>Sign in</html>", {"Content-Type": "text/html"}), "does not answer as a chat endpoint"),
         ((200, {"error": {"message": "overloaded"}}, {}), "does not answer as a chat endpoint"),
     ],
@@ -199,6 +260,7 @@ def test_a_refusal_names_its_cause(serve, monkeypatch, answer, cause):
         ("m", "", "must be an address"),
         ("m", "localhost:8000", "must be an address"),
         ("m", "http://me:hunter2@localhost/v1", "no password"),
+        ("m", "https://localhost/openai/deployments/m?api-version=1", "/openai/v1"),
         (None, "http://localhost/v1", "--text-model"),
     ],
 )

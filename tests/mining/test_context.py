@@ -3,7 +3,7 @@ from support.language import Scripted
 
 from scrubin.glossary import Glossary
 from scrubin.mining.context import Context, task_of
-from scrubin.mining.definitions import define
+from scrubin.mining.definitions import define, draft
 from scrubin.mining.mine import mine
 from scrubin.pack import Pack
 
@@ -12,7 +12,7 @@ PLAIN = "The trainee frees the structure with care."
 
 def drafted(task, reply):
     model = Scripted(lambda prompt, question: {"definition": reply})
-    return Context().drafted([], [task], Glossary.general(), model).tasks[task], [each.text for _, each in model.asked]
+    return draft([task], [], Glossary.general(), model)[task], [each.text for _, each in model.asked]
 
 
 @pytest.mark.parametrize(

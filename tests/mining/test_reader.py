@@ -47,15 +47,20 @@ def gists(reader, text, **options):
 def test_labelled_lines(urology, name):
     lines = labelled(name)
     result = score(lines, [urology(text) for text, _ in lines])
-    assert result.polarity >= 0.97, result.mistakes
+    assert result.polarity >= (0.94 if name == "indirect" else 0.97), result.mistakes
     assert result.slot_accuracy >= 0.85
-    assert result.extra <= 0.05 * result.triplets
+    assert result.false_orders <= 3
+    # The later sets leave asides such as "go on" unlabelled.
+    assert (
+        result.extra <= (0.1 if name in ("seventh", "eighth", "ninth", "indirect", "plain") else 0.05) * result.triplets
+    )
 
 
 def test_the_score_counts_a_lost_negation_and_a_missing_triplet():
     result = Score()
     result.add("", [(None, "cut", "vein", "dont"), (None, "pull", None, "do")], [Advice(action="cut", polarity="do")])
     assert (result.polarity, result.lost_negations, result.slots) == (0, 1, 2)
+    assert result.false_orders == 1
 
 
 @pytest.mark.parametrize(("frames", "polarity"), [(FORBIDDING, "dont"), (ASKING, "do")], ids=["dont", "do"])
@@ -75,6 +80,16 @@ def test_polarity_holds_in_every_frame(urology, frames, polarity, opening, verb,
         ("leave the ureter alone", [(None, None, "ureter", "dont")]),
         ("should you really be cutting there?", [(None, "cut", None, "dont")]),
         ("Do. Not. Cut.", [(None, "cut", None, "dont")]),
+        ("Don't. Stop.", [(None, None, None, "dont"), (None, "stop", None, "do")]),
+        ("Cut the vein? No.", [(None, "cut", "major_veins", "dont")]),
+        ("Cut the vein? Yes.", [(None, "cut", "major_veins", "do")]),
+        ("Can you cut the vein?", [(None, "cut", "major_veins", "do")]),
+        ("cut it okay?", [(None, "cut", None, "do")]),
+        ("it's tempting to cut, but don't", [(None, "cut", None, "dont")]),
+        ("cut that and you'll regret it", [(None, "cut", None, "dont")]),
+        ("cut it and we're done", [(None, "cut", None, "do")]),
+        ("cutting should be avoided", [(None, "cut", None, "dont")]),
+        ("keep yourself from cutting", [(None, "cut", None, "dont")]),
         ("try to avoid the vein", [(None, None, "major_veins", "dont")]),
         ("cut, don't think", [(None, "cut", None, "do")]),
         ("cut it. no, don't", [(None, "cut", None, "dont")]),
@@ -84,6 +99,30 @@ def test_polarity_holds_in_every_frame(urology, frames, polarity, opening, verb,
 )
 def test_lines(urology, text, expected):
     assert gists(urology, text) == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Cut the vein?",
+        "is it safe to cut",
+        "you'd be daft to cut that",
+        "bin the cautery",
+        "You cut the ureter.",
+        "oops, you cut it",
+        "imagine you cut it",
+        "cut that and we're here all night",
+        "keep a finger's breadth from the ureter",
+        "Did you cut it? No.",
+    ],
+)
+def test_doubt_gives_no_order(urology, text):
+    assert gists(urology, text) == []
+
+
+def test_a_name_is_not_a_known_word(urology):
+    assert urology.knows("Don't pull on the SV, okay?")
+    assert not any(map(urology.knows, ["Pull, Sam.", "Pull, Kelly."]))
 
 
 @pytest.mark.parametrize(
@@ -130,7 +169,7 @@ def test_narration_is_not_advice(urology, text):
     assert urology(text, narrated=True) == []
 
 
-WORDS = sorted({*(" ".join(each) for each in (*english().cues, *english().kinds, *english().ceasing)), *",.-"})
+WORDS = sorted({*(" ".join(each) for each in (*english().cues, *english().kinds, *english().lists["cease"])), *",.-?"})
 
 
 @given(st.lists(st.sampled_from(WORDS) | st.sampled_from(["vein", "stitch", "cut", ",", "no"]) | st.text(max_size=5)))

@@ -29,6 +29,8 @@ class Score:
     filled_right: int = 0
     extra: int = 0
     lost_negations: int = 0
+    false_orders: int = 0
+    """Lines that give an order, other than a halt or a caution, where they ask for nothing or forbid that action."""
     lines: int = 0
     mistakes: list = field(default_factory=list)
 
@@ -37,6 +39,7 @@ class Score:
         self.lines += 1
         self.triplets += len(expected)
         self.extra += max(len(found) - len(expected), 0)
+        self.false_orders += any(_is_false_order(each, expected) for each in found)
         for wanted, got in _paired(expected, found):
             right = [bool(got) and a == b for a, b in zip(wanted, got or wanted, strict=True)]
             self.polarities += right[3]
@@ -60,8 +63,16 @@ class Score:
             f"{self.lines} lines, {self.triplets} triplets: polarity {self.polarity:.1%}, "
             f"slots {self.slot_accuracy:.1%}, filled slots {self.filled_right / self.filled:.1%}, "
             f"whole lines {1 - len(self.mistakes) / self.lines:.1%}, {self.extra} extra triplets, "
-            f"{self.lost_negations} prohibitions read as orders"
+            f"{self.lost_negations} prohibitions read as orders, {self.false_orders} false orders"
         )
+
+
+def _is_false_order(triplet, expected):
+    _, action, _, polarity = triplet
+    asked = [each[1] for each in expected if each[3] == "do"]
+    if polarity == "dont" or action in ("stop", "ensure_safety", *asked):
+        return False
+    return not asked or any(each[1] == action for each in expected)
 
 
 def _paired(expected, found):

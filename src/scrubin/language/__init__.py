@@ -1,0 +1,1 @@
+"""Text models behind one interface, and sentence embeddings."""

@@ -1,27 +1,47 @@
-"""The `openai` client, held to one address and one key."""
+"""The `openai` client, held to one address and one key, and fitted to what the server there accepts."""
 
+import re
 from typing import Any
 from urllib.parse import urlsplit
 
+import httpx2
 import openai
 
 from scrubin.errors import Unavailable
 
 RETRIES = 6
 """After a rate limit, a server's error or a lost connection. The client backs off, and obeys `Retry-After`."""
+TIMEOUT = 600.0
+"""Seconds for a reply. A large model on a CPU may need them."""
 _THINKING = 4096  # Reasoning models count their thoughts against the limit on tokens.
-_ABOUT_ONE_QUESTION = ("content_filter", "content_policy_violation", "context_length_exceeded")
+_LIMITS = {"max_tokens", "max_completion_tokens"}
+_TOO_LONG = re.compile("context[ _](length|size|window)|input token count|prompt is too long", re.IGNORECASE)
+_FILTERED = ("content_filter", "content_policy_violation", "invalid_prompt")
+_HINTS = {401: "; set SCRUBIN_API_KEY to its key", 404: "; check the model's name, and that the address has its /v1"}
+
+
+class _Transport(openai.DefaultHttpxClient):
+    def send(self, *args: Any, **options: Any) -> httpx2.Response:
+        try:
+            return super().send(*args, **options)
+        except httpx2.ReadTimeout:  # The client would wait as long again for each retry, but not after its own error.
+            raise openai.OpenAIError(f"no reply in {TIMEOUT:.0f} s") from None
 
 
 class Client(openai.OpenAI):
     def __init__(self, address: str, key: str) -> None:
         # A redirect, or a proxy that can read the request, would take the text to a host that the user did not name.
-        transport = openai.DefaultHttpxClient(follow_redirects=False, trust_env=urlsplit(address).scheme == "https")
+        transport = _Transport(follow_redirects=False, trust_env=urlsplit(address).scheme == "https")
         super().__init__(
-            base_url=address, api_key=key or "none", admin_api_key="", max_retries=RETRIES, http_client=transport
+            base_url=address,
+            api_key=key or "none",
+            admin_api_key="",
+            max_retries=RETRIES,
+            timeout=httpx2.Timeout(TIMEOUT, connect=10),
+            http_client=transport,
         )
         self._address, self._secret = address, key
-        self._optional: dict[str, Any] = {"temperature": 0}
+        self._refused: set[str] = set()
 
     @property
     def default_headers(self) -> dict[str, str | openai.Omit]:
@@ -29,31 +49,39 @@ class Client(openai.OpenAI):
         return {"Accept": "application/json", "Content-Type": "application/json", "User-Agent": "scrubin"}
 
     def complete(self, model: str, messages: list[Any], schema: dict[str, Any], longest: int) -> str | None:
-        optional = self._optional
+        """`None` if this question is filtered or too long, or its reply is refused or cut short."""
+        left_out = set(self._refused)
+        while True:
+            options = _options(schema, longest + _THINKING, left_out)
+            try:
+                return self._text(model, messages, options)
+            except openai.APIStatusError as error:
+                reason, is_about_request = _reason(error.body), error.status_code in (400, 413, 422)
+                named = [name for name in options if name == error.param or name in reason]
+                if error.code in _FILTERED:
+                    return None
+                if is_about_request and _TOO_LONG.search(f"{error.code} {reason}"):
+                    if left_out >= _LIMITS:
+                        return None
+                    left_out |= _LIMITS  # vLLM wants room for the whole limit, and without one uses what there is.
+                elif is_about_request and named:
+                    left_out.add(named[0])
+                    self._refused.add(named[0])
+                else:
+                    hint = _HINTS.get(error.status_code, "")
+                    raise self._failure(f"answered {error.status_code}{hint}", reason) from None
+
+    def _text(self, model: str, messages: list[Any], options: dict[str, Any]) -> str | None:
         try:
-            reply = self.chat.completions.create(
-                model=model,
-                messages=messages,
-                response_format={
-                    "type": "json_schema",
-                    "json_schema": {"name": "reply", "schema": schema, "strict": True},
-                },
-                max_completion_tokens=longest + _THINKING,
-                **optional,
-            )
-            text = reply.choices[0].message.content if len(reply.choices) else None
-        except openai.APIStatusError as error:
-            if error.param in optional:  # Reasoning models refuse a temperature.
-                self._optional = {}
-                return self.complete(model, messages, schema, longest)
-            if error.code in _ABOUT_ONE_QUESTION:
+            reply = self.chat.completions.create(model=model, messages=messages, **options)
+            if len(reply.choices) == 0 or reply.choices[0].finish_reason in ("length", "content_filter"):
                 return None
-            said = error.body.get("message", error.body) if isinstance(error.body, dict) else error.body
-            hint = "; set SCRUBIN_API_KEY to its key" if error.status_code == 401 else ""
-            raise self._failure(f"answered {error.status_code}{hint}", said or "no reason given") from None
+            text = reply.choices[0].message.content
+        except openai.APIStatusError:
+            raise
         except openai.APIConnectionError as error:
             raise self._failure("cannot be reached", error.__cause__ or error) from None
-        except (AttributeError, TypeError, ValueError, openai.APIError) as error:
+        except (AttributeError, LookupError, TypeError, ValueError, RecursionError, openai.OpenAIError) as error:
             raise self._failure("does not answer as a chat endpoint does", error) from None
         return text if isinstance(text, str) else None
 
@@ -61,3 +89,18 @@ class Client(openai.OpenAI):
         said = str(cause).replace(self._secret, "[key]") if self._secret else str(cause)
         printable = "".join(each if each.isprintable() else " " for each in said)
         return Unavailable(f"{self._address} {what}: {' '.join(printable.split())[:200]}")
+
+
+def _options(schema: dict[str, Any], longest: int, left_out: set[str]) -> dict[str, Any]:
+    # Ollama and LM Studio ignore the limit's new name, and OpenAI's reasoning models refuse its old one.
+    limit = "max_completion_tokens" if "max_tokens" in left_out else "max_tokens"
+    form = {"type": "json_schema", "json_schema": {"name": "reply", "schema": schema, "strict": True}}
+    options = {limit: longest, "temperature": 0, "response_format": form}
+    return {name: value for name, value in options.items() if name not in left_out}
+
+
+def _reason(body: object) -> str:
+    match body:
+        case {"message": message} | [{"error": {"message": message}}, *_]:  # Gemini's is in a list.
+            return str(message)
+    return str(body or "no reason given")

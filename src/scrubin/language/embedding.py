@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 from onnxruntime import InferenceSession
@@ -10,7 +9,7 @@ from tokenizers import Tokenizer
 
 from scrubin.arrays import Floats
 from scrubin.decoding.text import load_tokenizer
-from scrubin.hub import Pretrained, download
+from scrubin.hub import Pretrained
 from scrubin.language.questions import encodable
 from scrubin.runtime import open_session
 
@@ -19,15 +18,9 @@ MODEL = Pretrained(id="Xenova/all-MiniLM-L6-v2", revision="751bff37182d3f1213fa0
 WIDTH, _LONGEST, _BATCH = 384, 256, 32
 
 
-def _file(name: str) -> Path:
-    path = download(MODEL.id, MODEL.revision, name)
-    assert path
-    return path
-
-
 @cache
 def _tokenizer() -> Tokenizer:
-    tokenizer = load_tokenizer(_file("tokenizer.json").parent)
+    tokenizer = load_tokenizer(MODEL.file("tokenizer.json").parent)
     tokenizer.enable_truncation(_LONGEST)
     tokenizer.enable_padding()
     return tokenizer
@@ -35,7 +28,7 @@ def _tokenizer() -> Tokenizer:
 
 @cache
 def _session() -> InferenceSession:
-    return open_session(_file("onnx/model.onnx"))
+    return open_session(MODEL.file("onnx/model.onnx"))
 
 
 @cache

@@ -33,6 +33,8 @@ class EndpointModel(TextModel):
             is_address = False
         if not is_address:
             raise Unavailable("the endpoint must be an address such as http://localhost:11434/v1")
+        if "api-version" in address.query:
+            raise Unavailable("give Azure's address as https://RESOURCE.openai.azure.com/openai/v1, with no query")
         if "@" in address.netloc or address.query:
             raise Unavailable(f"the endpoint's address may hold no password or query; put its key in {KEY}")
         if not model:
@@ -65,7 +67,8 @@ class EndpointModel(TextModel):
             pictures = [{"type": "image_url", "image_url": {"url": _as_address(each)}} for each in question.images]
             messages[-1]["content"] = [*pictures, {"type": "text", "text": messages[-1]["content"]}]
         text = self._client.complete(self._model, messages, strict, longest)
-        return _first_object(text.rpartition("</think>")[2]) if text else None
+        answer = (text or "").rpartition("</think>")[2].partition("<think>")[0]  # A draft among thoughts is no answer.
+        return _first_object(answer)
 
     def _chances(self, prompt: Prompt, question: Question, choices: list[str]) -> dict[str, float] | None:
         """1 and 0: not every endpoint gives probabilities."""

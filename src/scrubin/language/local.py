@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from scrubin.decoding.cache import Decoder
 from scrubin.decoding.checkpoint import check_family, read_checkpoint
 from scrubin.decoding.tuned import CAPACITY, TunedDecoder
-from scrubin.hub import Pretrained, download
+from scrubin.hub import Pretrained
 from scrubin.language.chat import SETTINGS, TEMPLATE, Chat
 from scrubin.language.constrained import chances, write_json
 from scrubin.language.model import TextModel, needing
@@ -58,10 +58,8 @@ class LocalModel(TextModel):
     @cached_property
     def _folder(self) -> Path:
         check_family(self._model.kind(), self.name)  # Before gigabytes are downloaded.
-        if not self._model.is_local:
-            settings = download(self._model.id, self._model.revision, SETTINGS)
-            if settings and b'"chat_template"' not in settings.read_bytes():
-                download(self._model.id, self._model.revision, TEMPLATE, optional=True)
+        if b'"chat_template"' not in self._model.file(SETTINGS).read_bytes():
+            self._model.optional_file(TEMPLATE)
         return self._model.folder("tokenizer.json", SETTINGS)
 
     @cached_property

@@ -1,6 +1,7 @@
 """One interface to text models, in this process or behind an OpenAI-compatible endpoint."""
 
 import hashlib
+import logging
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
@@ -16,11 +17,12 @@ from scrubin.language.questions import Prompt, Question
 from scrubin.language.replies import Replies
 from scrubin.storage import cache_folder, fingerprint
 
-__all__ = ["Prompt", "Question", "TextModel", "open_model"]
+__all__ = ["Prompt", "Question", "TextModel", "named_model", "open_model"]
 
 Schema = TypeVar("Schema", bound=BaseModel)
 Result = TypeVar("Result")
 
+_log = logging.getLogger(__name__)
 _REVISION = 1  # Raise it when the same question would get another reply.
 _HEARD = (
     "A speech recogniser gave two readings of the same stretch of speech. {topic} "
@@ -105,6 +107,8 @@ class TextModel(ABC):
 
         with ThreadPoolExecutor(self.concurrency) as pool:
             results = dict(zip(distinct, (pool.map if self.concurrency > 1 else map)(run, distinct), strict=True))
+        if len(results) > 1 and (lost := sum(result is None for result in results.values())):
+            _log.warning("%d of %d replies from %s could not be used", lost, len(results), self.name)
         return [results[key] for key in keys]
 
 
@@ -140,3 +144,10 @@ def open_model(model: str | None = None, endpoint: str | None = None, device: st
     opened = LocalModel(model, device) if endpoint is None else EndpointModel(endpoint, model)
     opened.replies = Replies(cache_folder() / "replies" / "replies.sqlite")
     return opened
+
+
+def named_model(model: str | TextModel | None, endpoint: str | None, device: str | None) -> TextModel | None:
+    """Where a model is optional: the one that the user gave or named, and none by default."""
+    if isinstance(model, TextModel):
+        return model
+    return None if model is None and endpoint is None else open_model(model, endpoint, device)

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel
+from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 
 
 class Message(NamedTuple):
@@ -42,8 +43,17 @@ def encodable(text: str) -> str:
     return text.encode(errors="replace").decode()
 
 
-def strict_schema(schema: type[BaseModel]) -> dict[str, Any]:
-    """Every field is required and no other is allowed."""
-    from openai import pydantic_function_tool
+class _Strict(GenerateJsonSchema):
+    def field_is_required(self, field: Any, total: bool) -> bool:
+        return True
 
-    return dict(pydantic_function_tool(schema)["function"]["parameters"])
+    def default_schema(self, schema: Any) -> JsonSchemaValue:
+        return self.generate_inner(schema["schema"])
+
+    def model_schema(self, schema: Any) -> JsonSchemaValue:
+        return super().model_schema(schema) | {"additionalProperties": False}
+
+
+def strict_schema(schema: type[BaseModel]) -> dict[str, Any]:
+    """As OpenAI's strict mode wants it: every field is required, none has a default, and no other is allowed."""
+    return schema.model_json_schema(schema_generator=_Strict)

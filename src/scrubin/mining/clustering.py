@@ -1,12 +1,11 @@
 """Groups a slot's mentions: into fine clusters first, and those into the clusters that become tags."""
 
 from collections.abc import Mapping, Sequence
-from itertools import combinations
 
 import numpy as np
 from pydantic import BaseModel, Field
 from scipy.cluster.hierarchy import fcluster, leaves_list, linkage
-from scipy.spatial.distance import pdist
+from scipy.spatial.distance import pdist, squareform
 from sklearn.cluster import HDBSCAN
 from sklearn.decomposition import PCA
 
@@ -117,8 +116,8 @@ def _by_distance(slot: Slot, clusters: Clusters, vectors: Embeddings, limit: flo
     if len(clusters) < 2:
         return {name: [name] for name in clusters}
     # Embeddings put the ureter beside the urethra, so things that are known to differ are never joined.
-    known = [{_meaning(slot, mention) for mention in members} - {None} for members in clusters.values()]
-    apart = [bool(one and other) for one, other in combinations(known, 2)]
+    known = [any(_meaning(slot, mention) for mention in members) for members in clusters.values()]
+    apart = squareform(np.outer(known, known), checks=False)
     tree = linkage(np.where(apart, _NEVER, pdist(_centres(clusters, vectors), "cosine")), "average")
     return _named(list(zip(clusters, fcluster(tree, limit, "distance"), strict=True)))
 

@@ -1,9 +1,9 @@
 """Definitions of procedures and tasks: what the advice model and the coach's wording are told about the moment."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import numpy as np
 import tomli_w
@@ -12,15 +12,14 @@ from scrubin.arrays import Floats
 from scrubin.errors import reading
 from scrubin.glossary import Glossary
 from scrubin.procedure import Procedure, Settings
-from scrubin.storage import appearing_whole, read_toml
-
-if TYPE_CHECKING:
-    from scrubin.language.model import TextModel
+from scrubin.storage import appearing_whole
+from scrubin.textfiles import read_toml
 
 Embed = Callable[[Sequence[str]], Floats]
 
 _NOTE = (
     "# Drafted from the glossary and by a text model, not by a surgeon. Edit freely: an entry is never drafted again.\n"
+    "# Comments are not kept when entries are added.\n"
 )
 
 
@@ -51,34 +50,19 @@ class Context(Settings):
             return cls.model_validate(read_toml(Path(path)))
 
     def write(self, path: Path) -> None:
-        with appearing_whole(path) as draft:
+        with reading(path), appearing_whole(path) as draft:
             draft.write_text(_NOTE + tomli_w.dumps(self.model_dump()), encoding="utf-8")
 
     @classmethod
-    def of(cls, procedure: Procedure, glossary: Glossary | None = None) -> Self:
+    def of(cls, procedure: Procedure) -> Self:
         """A definition of the procedure and of each phase and step, with no model."""
-        glossary = glossary or Glossary.general()
-        tasks = {}
+        glossary, tasks = Glossary.general(), {}
         for phase, step in procedure.stages:
             name = task_of(phase, step)
             assert name
             about = procedure.phases[phase].steps[step].about if phase and step else ""
             tasks[name] = " ".join(filter(None, (gloss(name, glossary), about and about.rstrip(".") + ".")))
         return cls(procedures={procedure.title: gloss(procedure.title, glossary)}, tasks=tasks)
-
-    def drafted(
-        self, procedures: Iterable[str], tasks: Iterable[str], glossary: Glossary, model: "TextModel | None" = None
-    ) -> Self:
-        """Adds the definitions that are missing. Each begins with what the glossary says."""
-        from scrubin.mining.definitions import draft
-
-        procedures = list(dict.fromkeys(procedures))
-        new_procedures = [name for name in procedures if name not in self.procedures]
-        new_tasks = [name for name in dict.fromkeys(tasks) if name not in self.tasks]
-        return type(self)(
-            procedures=self.procedures | draft(new_procedures, None, glossary, model),
-            tasks=self.tasks | draft(new_tasks, procedures, glossary, model),
-        )
 
     def embedded(self, embed: Embed) -> Vectors:
         rows = embed([*self.procedures.values(), *self.tasks.values()])

@@ -11,7 +11,7 @@ from scrubin.errors import ScrubinError
 from scrubin.glossary import Glossary
 from scrubin.language.model import Prompt, TextModel, open_model
 from scrubin.mining.context import Context, gloss, spelt_out
-from scrubin.mining.mine import check_output, named_model
+from scrubin.mining.outputs import check_output
 from scrubin.mining.remarks import read_remarks
 
 _log = logging.getLogger(__name__)
@@ -66,7 +66,7 @@ _TASK = Prompt(
 
 
 def draft(
-    names: Sequence[str], operations: Sequence[str] | None, glossary: Glossary, model: TextModel | None
+    names: Sequence[str], operations: Sequence[str] | None, glossary: Glossary, model: TextModel
 ) -> dict[str, str]:
     """Definitions of tasks of the `operations`, or with `None` of operations. The model never sees an abbreviation."""
     definitions = {name: gloss(name, glossary) for name in names}
@@ -75,15 +75,12 @@ def draft(
         if unknown := _unknown_abbreviation(plain[name], glossary):
             _log.warning("%r is not in the glossary, so %r has no drafted definition; write one", unknown, name)
             del plain[name]
-    if model and plain:
-        setting = (
-            f"Operation: {' or '.join(spelt_out(each, glossary) for each in operations[:8])}\n" if operations else ""
-        )
-        questions = [f"{setting}Name: {text}\nKnown: {definitions[name]}" for name, text in plain.items()]
-        replies = model.ask(_PROCEDURE if operations is None else _TASK, questions, Definition)
-        for name, reply in zip(plain, replies, strict=True):
-            if reply and not _redefines(reply.definition, name, glossary):
-                definitions[name] += " " + " ".join(reply.definition.split())
+    setting = f"Operation: {' or '.join(spelt_out(each, glossary) for each in operations[:8])}\n" if operations else ""
+    questions = [f"{setting}Name: {text}\nKnown: {definitions[name]}" for name, text in plain.items()]
+    replies = model.ask(_PROCEDURE if operations is None else _TASK, questions, Definition)
+    for name, reply in zip(plain, replies, strict=True):
+        if reply and not _redefines(reply.definition, name, glossary):
+            definitions[name] += " " + " ".join(reply.definition.split())
     return definitions
 
 
@@ -115,16 +112,16 @@ def define(
     out = Path(out)
     check_output(out, ".toml", [Path(mined), *([Path(glossary)] if glossary else [])])
     remarks = read_remarks(mined)
-    procedures, tasks = (
-        [each.procedure for each in remarks if each.procedure],
-        [each.task for each in remarks if each.task],
-    )
+    procedures = list(dict.fromkeys(each.procedure for each in remarks if each.procedure))
+    tasks = list(dict.fromkeys(each.task for each in remarks if each.task))
     if not procedures and not tasks:
         raise ScrubinError(f"{mined}: no line names a procedure or a task; add those columns to the spreadsheet")
     terms = Glossary.general() | Glossary.read(glossary) if glossary else Glossary.general()
-    model = named_model(text_model, endpoint, device) or open_model(device=device)
+    model = text_model if isinstance(text_model, TextModel) else open_model(text_model, endpoint, device)
     known = Context.read(out) if out.exists() else Context()
-    context = known.drafted(procedures, tasks, terms, model)
+    new_procedures = draft([name for name in procedures if name not in known.procedures], None, terms, model)
+    new_tasks = draft([name for name in tasks if name not in known.tasks], procedures, terms, model)
+    context = Context(procedures=known.procedures | new_procedures, tasks=known.tasks | new_tasks)
     if context != known:
         context.write(out)
     return context

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from scrubin.mining.words import Phrase, phrase_of
-from scrubin.storage import read_toml
+from scrubin.textfiles import read_toml
 
 Slot = Literal["instruments", "actions", "targets"]
 SLOTS: tuple[Slot, ...] = ("instruments", "actions", "targets")
@@ -32,6 +32,7 @@ class Role(StrEnum):
     # Who is said to act, and in what mood.
     INVITATION = auto()
     ORDER = auto()
+    QUERY = auto()  # Waits for a yes or a no: "should you cut it".
     DOING = auto()
     FUTURE = auto()
     WARNING = auto()
@@ -43,6 +44,7 @@ class Role(StrEnum):
     # What joins a clause to the one before.
     PAUSE = auto()
     END = auto()
+    QUESTION = auto()
     BOUNDARY = auto()
     CONJUNCTION = auto()
     ALTERNATIVE = auto()
@@ -68,8 +70,7 @@ class Role(StrEnum):
 
 class English(NamedTuple):
     cues: dict[Phrase, Role]
-    ceasing: frozenset[Phrase]
-    critical: frozenset[Phrase]
+    lists: dict[str, frozenset[Phrase]]
     opposites: dict[Phrase, Phrase]
     kinds: dict[Phrase, frozenset[str]]
     """The lists under `[actions]` that each action is in."""
@@ -90,8 +91,7 @@ def english() -> English:
             kinds[phrase] = kinds.get(phrase, frozenset()) | {kind}
     return English(
         {phrase: Role(role) for role, listed in data["cues"].items() for phrase in _phrases(listed)},
-        frozenset(_phrases(data["cease"])),
-        frozenset(_phrases(data["critical"])),
+        {name: frozenset(_phrases(listed)) for name, listed in data["lists"].items()},
         {phrase_of(one): phrase_of(other) for one, other in data["opposites"].items()},
         kinds,
         {slot: [_phrases(group) for group in data["synonyms"][slot]] for slot in SLOTS},

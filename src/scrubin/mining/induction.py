@@ -11,12 +11,12 @@ from kneed import KneeLocator
 
 from scrubin.errors import ScrubinError
 from scrubin.language.embedding import Embedder
-from scrubin.language.model import TextModel
+from scrubin.language.model import TextModel, named_model
 from scrubin.mining.clustering import Clusters, Embeddings, baseline_clusters, fine_clusters, flattened, merged_clusters
 from scrubin.mining.context import Embed
 from scrubin.mining.english import SLOTS, Slot, english
-from scrubin.mining.mine import check_output, named_model
 from scrubin.mining.ontology import LONGEST_MENTION, Ontology, Tag
+from scrubin.mining.outputs import check_output
 from scrubin.mining.reader import Reader
 from scrubin.mining.remarks import Remark, read_remarks
 from scrubin.mining.words import phrase_of

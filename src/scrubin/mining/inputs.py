@@ -13,7 +13,8 @@ from scrubin.mining.remarks import Remark
 from scrubin.mining.words import phrase_of
 from scrubin.speech.formats import SUFFIXES, read_transcript
 from scrubin.speech.transcript import Transcript
-from scrubin.tables import TABLE_SUFFIXES, Row, read_rows, read_text, squeezed
+from scrubin.tables import TABLE_SUFFIXES, Row, read_rows, squeezed
+from scrubin.textfiles import read_json_lines, read_text
 
 LONGEST_UTTERANCE = 5000
 _COLUMNS = {
@@ -121,20 +122,15 @@ def _in_sentences(path: Path) -> Iterator[Heard]:
     """The sentences that `curate` wrote, or lines that were mined before."""
     curated = path.name == SENTENCES and (path.parent / MANIFEST).is_file()
     videos = {video.name: video for video in Corpus(path.parent).videos} if curated else {}
-    with reading(path), path.open(encoding="utf-8-sig") as lines:
-        for number, line in enumerate(lines, 1):
-            if not line.strip():
-                continue
-            with reading(f"{path}, line {number}"):
-                sentence = _Sentence.model_validate_json(line)
-            fields = sentence.model_dump(exclude={"kind", "triplets"})
-            fields["task"] = sentence.task or task_of(sentence.phase, sentence.step)
-            is_curated = "kind" in sentence.model_fields_set
-            if is_curated:
-                video = videos.get(sentence.video or "")
-                fields["case"] = sentence.video or path.resolve().parent.name
-                fields["video"] = str(video.path.resolve()) if video and video.path else None
-                fields["procedure"] = (video.procedure_type or None) if video else None
-            # "Now we bring in the hook" is commentary, whatever kind it was given.
-            comments = sentence.kind != "interaction" or "we" in phrase_of(sentence.text)[:2]
-            yield Heard(Remark.model_validate(fields), narrated=is_curated and comments)
+    for sentence in read_json_lines(path, _Sentence.model_validate_json):
+        fields = sentence.model_dump(exclude={"kind", "triplets"})
+        fields["task"] = sentence.task or task_of(sentence.phase, sentence.step)
+        is_curated = "kind" in sentence.model_fields_set
+        if is_curated:
+            video = videos.get(sentence.video or "")
+            fields["case"] = sentence.video or path.resolve().parent.name
+            fields["video"] = str(video.path.resolve()) if video and video.path else None
+            fields["procedure"] = (video.procedure_type or None) if video else None
+        # "Now we bring in the hook" is commentary, whatever kind it was given.
+        is_narrated = is_curated and (sentence.kind != "interaction" or "we" in phrase_of(sentence.text)[:2])
+        yield Heard(Remark.model_validate(fields), is_narrated)

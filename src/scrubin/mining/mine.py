@@ -7,14 +7,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from scrubin.errors import ScrubinError
+from scrubin.language.model import TextModel, named_model
+from scrubin.mining.extraction import extract
 from scrubin.mining.inputs import Heard, Transcribe, read_utterances
 from scrubin.mining.ontology import Ontology
+from scrubin.mining.outputs import check_output
 from scrubin.mining.reader import Reader
 from scrubin.mining.remarks import Remark, write_remarks
 from scrubin.speech.transcript import NoSpeech
 
 if TYPE_CHECKING:
-    from scrubin.language.model import TextModel
     from scrubin.speech.recognition import Recogniser
 
 _log = logging.getLogger(__name__)
@@ -26,7 +28,7 @@ def mine(
     *,
     ontology: str | Path | Ontology | None = None,
     speaker: str | None = None,
-    text_model: "str | TextModel | None" = None,
+    text_model: str | TextModel | None = None,
     endpoint: str | None = None,
     speech_model: str | None = None,
     device: str | None = None,
@@ -51,8 +53,6 @@ def mine(
     wanted = [not speaker or (each.remark.speaker or "").casefold() == speaker.casefold() for each in heard]
     found = [reader(each.remark.text, each.narrated) if want else [] for each, want in zip(heard, wanted, strict=True)]
     if model:
-        from scrubin.mining.extraction import extract
-
         asked = [at for at, each in enumerate(heard) if wanted[at] and (found[at] or not each.narrated)]
         extracted = extract([heard[at].remark.text for at in asked], [found[at] for at in asked], reader, model)
         for at, triplets in zip(asked, extracted, strict=True):
@@ -61,22 +61,6 @@ def mine(
     if out is not None:
         write_remarks(Path(out), remarks)
     return remarks
-
-
-def check_output(out: Path, suffix: str, inputs: Iterable[Path]) -> None:
-    """Before the work, so that a slip costs neither the wait nor an input."""
-    if out.exists() and any(path.exists() and out.samefile(path) for path in inputs):
-        raise ScrubinError(f"{out} is among the inputs; give --out another name")
-    if out.suffix.lower() != suffix or out.is_dir():
-        raise ScrubinError(f"{out}: --out must be a file whose name ends in {suffix}")
-
-
-def named_model(text_model: "str | TextModel | None", endpoint: str | None, device: str | None) -> "TextModel | None":
-    if not isinstance(text_model, str) and (text_model or endpoint is None):
-        return text_model
-    from scrubin.language.model import open_model
-
-    return open_model(text_model if isinstance(text_model, str) else None, endpoint, device)
 
 
 def _transcriber(name: str | None, device: str | None, ontology: Ontology | None) -> Transcribe:

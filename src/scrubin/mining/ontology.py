@@ -13,7 +13,8 @@ from scrubin.mining.english import SLOTS, Slot, english
 from scrubin.mining.words import Phrase, phrase_of
 from scrubin.pack import MANIFEST, Pack, bundled_packs
 from scrubin.procedure import ANY_ACTION, ANY_INSTRUMENT, Action, Entry, Name, Noun, Procedure, Settings
-from scrubin.storage import appearing_whole, read_toml
+from scrubin.storage import appearing_whole
+from scrubin.textfiles import read_toml
 
 _BUNDLED = Path(__file__).parent / "ontologies"
 LONGEST_MENTION = 12
@@ -103,7 +104,7 @@ class Ontology(Settings):
         text = tomli_w.dumps(self.model_dump(exclude_defaults=True))
         # A list on one line, or the line numbers would bury the tags.
         text = re.sub(r"\[\n((?:    .*,\n)+)\]", lambda match: f"[{' '.join(match[1].split())[:-1]}]", text)
-        with appearing_whole(path) as draft:
+        with reading(path), appearing_whole(path) as draft:
             draft.write_text(text, encoding="utf-8")
 
 

@@ -1,22 +1,22 @@
 """Mines a sentence with rules and word lists alone: no model, and fast enough to run live."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
+from math import inf
 
-from scrubin.mining.clauses import COORDINATORS, Clause, clauses_of
-from scrubin.mining.corrections import resolve
-from scrubin.mining.drafts import Draft, draft_of
-from scrubin.mining.english import Role
-from scrubin.mining.grading import criticality_of, intensity_of
-from scrubin.mining.lexicon import Lexicon, Piece
+from scrubin.mining.english import Role, english
+from scrubin.mining.grammar.clause import Clause
+from scrubin.mining.grammar.commentary import addresses_trainee
+from scrubin.mining.grammar.corrections import corrected
+from scrubin.mining.grammar.drafts import Draft, drafts_of, share_nouns
+from scrubin.mining.grammar.grading import criticality_of, intensity_of
+from scrubin.mining.grammar.lexicon import Lexicon
+from scrubin.mining.grammar.piece import COORDINATORS, Piece
+from scrubin.mining.grammar.polarity import decide_polarities
+from scrubin.mining.grammar.senses import settled
+from scrubin.mining.grammar.splitting import clauses_of
 from scrubin.mining.ontology import Ontology
-from scrubin.mining.polarity import addresses_trainee, decide_polarities
 from scrubin.mining.remarks import Mentions, Mined
-from scrubin.mining.senses import settled
-
-_LEFT_ALONE = re.compile(r"\bleave ((?:[\w'-]+ ){1,5})(?:alone|be|intact|untouched)\b", re.IGNORECASE)
-_SPELT_OUT = re.compile(r"\b(do|don'?t|not|never)[.!] (?=\w+[.!])", re.IGNORECASE)  # "Do. Not. Cut."
 
 
 class Reader:
@@ -28,19 +28,21 @@ class Reader:
 
     def __call__(self, text: str, narrated: bool = False) -> list[Mined]:
         """`narrated` text is commentary, and gives triplets only if it turns to the trainee."""
-        drafts = [
-            draft_of(clause)
-            for clause in clauses_of(
-                settled(self.lexicon.pieces(_LEFT_ALONE.sub(r"do not touch \1", _SPELT_OUT.sub(r"\1 ", text))))
-            )
-        ]
+        drafts = drafts_of(clauses_of(settled(self.lexicon.pieces(text))), self.lexicon)
         decide_polarities(drafts, self.lexicon)
         if narrated and not addresses_trainee(drafts):
             return []
-        standing = resolve(drafts)
+        share_nouns(drafts)
+        standing = corrected(drafts)
         # A "careful" that has no tag adds nothing to the advice beside it.
         telling = [draft for draft in standing if not self._is_blank(draft)] or standing
         return _distinct([triplet for draft in telling for triplet in self._triplets(draft)])
+
+    def knows(self, text: str) -> bool:
+        """Whether the lists or the ontology have every word, so that none can be somebody's name."""
+        pieces = self.lexicon.pieces(text)
+        adverbs = (piece.words for piece in pieces if piece.role is Role.FILLER and piece.text.endswith("ly"))
+        return all(piece.role is not Role.UNKNOWN for piece in pieces) and set(adverbs) <= english().cues.keys()
 
     def _is_blank(self, draft: Draft) -> bool:
         untagged = draft.polarity == "do" and not draft.has_nouns and not self.lexicon.tag("actions", draft.action)
@@ -66,7 +68,8 @@ class Reader:
             default=None,
         )
         instrument, act = tag("instruments", tool), tag("actions", action)
-        if self.ontology and instrument and (not named or (action and action.is_a("applying"))):
+        is_guess = action is not None and action.role is Role.UNKNOWN and draft.polarity == "do"
+        if self.ontology and instrument and not is_guess and (not named or draft.is_a("applying")):
             act = self.ontology.instruments[instrument].implies or act
         if self.ontology and act and not instrument:
             instrument = self.ontology.actions[act].implies
@@ -86,13 +89,13 @@ class Reader:
         pieces, targets, is_critical = draft.clause.pieces, draft.targets, self.lexicon.is_critical
         if draft.polarity == "do" and is_critical("actions", draft.action):
             # "Cut the fat next to the ureter" must not become "cut the ureter".
-            beside = min((piece.start for piece in pieces if _is_landmark(piece)), default=pieces[-1].end)
+            beside = min((piece.start for piece in pieces if _is_landmark(piece)), default=inf)
             targets = [piece for piece in targets if piece.start < beside or not is_critical("targets", piece)]
         if not targets:
             return []
         first = next((piece for piece in targets if self.lexicon.tag("targets", piece)), targets[0])
-        listed = min((piece.start for piece in pieces if piece.role in COORDINATORS), default=pieces[-1].end)
-        return [first, *(piece for piece in targets if listed < piece.start < pieces[-1].end and piece is not first)]
+        listed = min((piece.start for piece in pieces if piece.role in COORDINATORS), default=inf)
+        return [first, *(piece for piece in targets if listed < piece.start <= pieces[-1].start and piece != first)]
 
 
 def _distinct(mined: list[Mined]) -> list[Mined]:
@@ -122,12 +125,12 @@ def _is_wielded(clause: Clause, tool: Piece) -> bool:
 
 def _object(draft: Draft) -> Piece | None:
     """The noun that no list has, as in "lift the falciform"."""
-    rest = draft.clause.pieces[len(draft.clause.lead) + 1 :]
-    if len(rest) < 2 or rest[0].words not in (("the",), ("that",), ("this",), ("those",)) or draft.has_nouns:
+    rest = draft.clause.rest
+    if len(rest) < 2 or rest[0].text not in ("the", "that", "this", "those") or draft.has_nouns:
         return None
     length = next((at for at, piece in enumerate(rest[1:]) if piece.role is not Role.UNKNOWN), len(rest) - 1)
     return replace(rest[1], words=tuple(piece.words[0] for piece in rest[1 : 1 + min(length, 3)])) if length else None
 
 
 def _said(piece: Piece | None) -> str | None:
-    return " ".join(piece.words) if piece else None
+    return piece.text if piece else None

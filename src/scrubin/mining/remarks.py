@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict
 from scrubin.errors import reading
 from scrubin.events import Advice
 from scrubin.storage import appearing_whole
+from scrubin.textfiles import read_json_lines
 
 
 class Mentions(BaseModel):
@@ -47,15 +48,9 @@ class Remark(BaseModel):
 
 def read_remarks(path: str | Path) -> list[Remark]:
     """The lines of a file that `mine` wrote."""
-    remarks = []
-    with reading(path), Path(path).open(encoding="utf-8-sig") as lines:
-        for number, line in enumerate(lines, 1):
-            if line.strip():
-                with reading(f"{path}, line {number}"):
-                    remarks.append(Remark.model_validate_json(line))
-    return remarks
+    return list(read_json_lines(Path(path), Remark.model_validate_json))
 
 
 def write_remarks(path: Path, remarks: Iterable[Remark]) -> None:
-    with appearing_whole(path) as draft, draft.open("w", encoding="utf-8") as file:
+    with reading(path), appearing_whole(path) as draft, draft.open("w", encoding="utf-8") as file:
         file.writelines(remark.model_dump_json(ensure_ascii=True) + "\n" for remark in remarks)

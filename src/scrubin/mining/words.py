@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 Form = Literal["base", "third", "ing", "past", "noun"]
@@ -15,7 +16,7 @@ _APOSTROPHE = re.compile(
     re.IGNORECASE,
 )
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")
-_AUXILIARIES = "do|does|did|is|are|was|were|has|have|had|should|could|would|must|need"
+_AUXILIARIES = "do|does|did|is|are|was|were|has|have|had|should|could|would|must|need|ought|might"
 _REWRITES = [
     (re.compile(pattern), written)
     for pattern, written in (
@@ -71,15 +72,17 @@ class Word(NamedTuple):
     text: str
     start: int
     end: int
+    ends_question: bool = False
 
 
 def words_of(text: str) -> list[Word]:
     words = []
     for match in _TOKEN.finditer(_APOSTROPHE.sub("'", _COLOUR_CODE.sub(" ", text))):
-        words += [Word(word, *match.span()) for word in _written_out(match[0].lower()).split()]
+        words += [Word(word, *match.span(), "?" in match[0]) for word in _written_out(match[0].lower()).split()]
     return words
 
 
+@lru_cache(maxsize=2**14)
 def _written_out(token: str) -> str:
     if not token[0].isalnum():
         return "," if token in ",()" else "." if token[0] in ".!?;:" and not token.startswith("..") else "-"
@@ -89,17 +92,19 @@ def _written_out(token: str) -> str:
     return token
 
 
-def mended(words: list[Word]) -> list[Word]:
+def mended(words: list[Word]) -> Phrase:
     """Puts right what only the next word shows: "re-grab", "gall bladder", and "its not" for "it's not"."""
-    result: list[Word] = []
+    said: list[str] = []
     for word in words:
-        first = result[-1].text if result else ""
-        if first in ("re", "pre") or (first, word.text) == ("gall", "bladder"):
-            word = Word("gallbladder" if first == "gall" else word.text, result.pop().start, word.end)
-        elif first in _UNMARKED and word.text in _AFTER_A_VERB:
-            result[-1:] = [result[-1]._replace(text=text) for text in _UNMARKED[first]]
-        result.append(word)
-    return result
+        last, text = said[-1] if said else "", "?" if word.ends_question else word.text
+        if last in ("re", "pre"):
+            said.pop()
+        elif (last, text) == ("gall", "bladder"):
+            text = said.pop() + text
+        elif last in _UNMARKED and text in _AFTER_A_VERB:
+            said[-1:] = _UNMARKED[last]
+        said.append(text)
+    return tuple(said)
 
 
 def phrase_of(text: str) -> Phrase:

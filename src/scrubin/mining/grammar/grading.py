@@ -1,17 +1,18 @@
 """How much of an action is asked for, and how much is at stake."""
 
 from scrubin.events import Criticality, Intensity
-from scrubin.mining.drafts import Draft
 from scrubin.mining.english import Role
-from scrubin.mining.lexicon import Lexicon, Piece
+from scrubin.mining.grammar.drafts import Draft
+from scrubin.mining.grammar.lexicon import Lexicon
+from scrubin.mining.grammar.piece import Piece
 
 
 def intensity_of(draft: Draft) -> Intensity:
     pieces = draft.clause.pieces
     gently = any(piece.is_a("gentle") and piece is not draft.action for piece in pieces)
-    if draft.softened or gently or draft.clause.having(Role.SLIGHT):
+    if draft.is_softened or gently or draft.clause.having(Role.SLIGHT):
         return "slight"
-    excessive = any(piece.words in (("too", "hard"), ("too", "much")) for piece in pieces)
+    excessive = any(piece.text in ("too hard", "too much") for piece in pieces)
     return "strong" if excessive or draft.clause.having(Role.STRONG) else "normal"
 
 

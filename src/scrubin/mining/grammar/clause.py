@@ -1,0 +1,133 @@
+"""The grammar of one clause: which word is its action, who is to act, and whether it is negated."""
+
+import re
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from scrubin.events import Polarity
+from scrubin.mining.english import Role
+from scrubin.mining.grammar.piece import MOODS, NEGATIONS, NOUNS, Piece
+
+_MAY_BE_A_BARE_VERB = re.compile(r"[a-z]+(?<!ed)(?<![^s]s)")
+
+
+@dataclass
+class Clause:
+    links: set[Role] = field(default_factory=set)
+    """What joins it to the clause before."""
+    pieces: list[Piece] = field(default_factory=list)
+    is_question: bool = False
+    answer: Polarity | None = None
+    """From a "yes" or a "no" that follows it."""
+
+    def having(self, *roles: Role) -> list[Piece]:
+        return [piece for piece in self.pieces if piece.role in roles]
+
+    def says(self, *words: str) -> bool:
+        return any(word in piece.words for piece in self.pieces for word in words)
+
+    def mentions(self, listed: str) -> bool:
+        return any(piece.is_in(listed) for piece in self.pieces)
+
+    def is_linked_by(self, *roles: Role) -> bool:
+        return not self.links.isdisjoint(roles)
+
+    @property
+    def harms(self) -> bool:
+        return any(piece.is_a("harm") for piece in self.pieces)
+
+    @cached_property
+    def head(self) -> Piece | None:
+        """The piece that best names the action: a full verb, else a noun such as "traction", else a direction."""
+        # In "try to avoid the vein", "try" only leads up to the negation.
+        negation = max((piece.start for piece in self.having(*NEGATIONS)), default=0)
+        actions = [piece for piece in self.having(Role.ACTION) if piece.start >= negation or not piece.is_a("light")]
+        verbs = [piece for piece in actions if piece.is_verb and piece.text != "be"]
+        full = [piece for piece in verbs if not piece.is_a("light")]
+        nouns = [] if verbs and verbs[-1].is_a("motion") else [piece for piece in actions if piece.form == "noun"]
+        manners = sorted((piece for piece in actions if piece.is_a("manner", "particle")), key=_vagueness)
+        unknown = self._unknown_after(verbs[-1]) if verbs else self._unknown_verb()
+        head = next(iter([*full, *unknown, *nouns, *manners, *reversed(verbs)]), None)
+        return manners[0] if head and manners and self._is_caution_about(manners[0], head) else head
+
+    @cached_property
+    def lead(self) -> list[Piece]:
+        """What comes before the action, and so governs it."""
+        return self.pieces[: self.pieces.index(self.head)] if self.head else self.pieces
+
+    @property
+    def rest(self) -> list[Piece]:
+        return self.pieces[len(self.lead) + 1 :]
+
+    @cached_property
+    def is_negated(self) -> bool:
+        """Negations in a row count once ("no, don't ever"), while "don't stop" and "don't forget" cancel out."""
+        roles = [piece.role for piece in self.lead if piece.role in (*NEGATIONS, Role.RELUCTANCE)]
+        return sum(role is not last for role, last in zip(roles, [None, *roles], strict=False)) % 2 == 1
+
+    @cached_property
+    def mood(self) -> Piece | None:
+        """The last word on who acts. There is none in a plain imperative."""
+        mood = None
+        for piece, following in zip(self.lead, [*self.pieces[1:], self.pieces[-1]], strict=False):
+            if self._introduces_order(piece, following):
+                mood = None
+            elif mood and mood.text == "i" and piece.text == "would":  # "I really would".
+                mood = replace(mood, role=Role.ORDER)
+            elif mood and mood.role is Role.DOING and piece.text == "going to":  # "You're just going to".
+                mood = replace(mood, role=Role.FUTURE)
+            elif piece.role in MOODS and not (mood and _outlasts(mood, piece)):
+                mood = piece
+        return mood
+
+    def is_in_mood(self, *roles: Role) -> bool:
+        return self.mood is not None and self.mood.role in roles
+
+    def _introduces_order(self, piece: Piece, following: Piece) -> bool:
+        """As in "there is no need to", "it is better not to", "the trick is to" and "all you do is pull"."""
+        if piece.role in (Role.NEGATOR, Role.RELUCTANCE) and len(piece.words) > 1:
+            return piece.text != "do not"
+        if piece.words[-1] == "is" and following.is_bare_verb:
+            return self.says("do", "want")
+        return piece.text in ("not", "is") and following.role is Role.TO
+
+    def _is_caution_about(self, manner: Piece, act: Piece) -> bool:
+        """ "Careful with the traction" and "careful cutting there" ask for care. "Careful traction" asks for a pull."""
+        if not manner.is_a("gentle") or manner.text.endswith("ly") or manner.start > act.start:
+            return False
+        if act.form == "noun":
+            return manner.start + 1 < act.start
+        return act.form == "ing" and act.is_in("critical") and not self.having(*NEGATIONS)
+
+    def _unknown_after(self, light: Piece) -> list[Piece]:
+        """A verb that no list has, as in "try to wiggle it" and "keep wiggling"."""
+        match self.pieces[self.pieces.index(light) + 1 :]:
+            case [Piece(Role.TO), Piece(Role.UNKNOWN) as verb, *_] if light.text in ("try", "start"):
+                return [verb]
+            case [Piece(Role.UNKNOWN, form="ing") as verb, *_]:
+                return [verb]
+        return []
+
+    def _unknown_verb(self) -> list[Piece]:
+        """A word that stands where a verb would: after "don't" or "to", or before its object."""
+        word = next(iter(self.having(Role.UNKNOWN, Role.DETERMINER, Role.OTHER, Role.QUERY, *NOUNS)), None)
+        if word is None or word.role is not Role.UNKNOWN or not _MAY_BE_A_BARE_VERB.fullmatch(word.text):
+            return []
+        at = self.pieces.index(word)
+        before = Clause(pieces=self.pieces[:at])
+        after = [piece.role for piece in self.pieces[at + 1 :]]
+        is_governed = before.having(Role.TO, Role.MODAL, Role.ORDER, Role.INVITATION) or before.says("do", "never")
+        is_stopped = word.form == "ing" and before.having(*NEGATIONS)
+        has_object = after[:1] == [Role.PRONOUN] or (Role.DETERMINER in after[: 3 if self.having(*NOUNS) else 1])
+        return [word] if is_governed or is_stopped or has_object else []
+
+
+def _outlasts(mood: Piece, later: Piece) -> bool:
+    """ "Is it safe to" stays a question, "how about we" an invitation, and "make sure it is" an order."""
+    if mood.role is Role.INVITATION:
+        return later.role is Role.ORDER
+    return mood.role is Role.QUERY or (mood.text in ("make sure", "make sure that") and later.is_auxiliary)
+
+
+def _vagueness(manner: Piece) -> int:
+    return 2 if manner.is_a("particle") else 1 if manner.is_a("gentle") else 0

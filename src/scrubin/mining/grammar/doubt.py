@@ -1,0 +1,67 @@
+"""Withholds an order that was not plainly given.
+
+No list holds every way of saying "don't". So an order must be understood, and not merely lack a known negation, and
+the bar is higher for an action that cannot be undone.
+"""
+
+from scrubin.mining.english import Role
+from scrubin.mining.grammar.drafts import Draft
+from scrubin.mining.grammar.outcomes import foretells, outcome_of, sequel_of
+from scrubin.mining.grammar.piece import MOODS
+
+
+def is_doubtful(draft: Draft) -> bool:
+    runs_on_to_harm = draft.is_a("harm") and not draft.clause.links  # "That will make it tear".
+    if runs_on_to_harm or _is_unread(draft) or _is_governed_by_unknown(draft):
+        return True
+    return draft.is_irreversible and (_is_open_question(draft) or _may_be_report(draft) or _may_be_threat(draft))
+
+
+def _is_unread(draft: Draft) -> bool:
+    """Whether all that is understood is something critical: "bin the cautery", "keep a hair's breadth from the gut"."""
+    if draft.action is not None and draft.action.role is Role.UNKNOWN:
+        return draft.clause.mentions("critical")
+    return draft.is_a("hollow") and draft.is_on_vital_target and bool(draft.clause.having(Role.UNKNOWN))
+
+
+def _is_governed_by_unknown(draft: Draft) -> bool:
+    """As in "you'd be daft to cut", "shun cutting" and "bin the cautery". A name or an adjective governs nothing."""
+    lead = draft.clause.lead
+    in_noun_phrase = False
+    for at, piece in enumerate(lead):
+        if piece.role is Role.UNKNOWN and not in_noun_phrase:
+            between = [other.role for other in lead[at + 1 :]]
+            takes_noun = draft.is_in_form("noun") and Role.DETERMINER in between[:2]
+            if (Role.TO in between and Role.OTHER not in between) or draft.is_in_form("ing") or takes_noun:
+                return draft.action is not None
+        in_noun_phrase = piece.role is Role.DETERMINER or (in_noun_phrase and piece.role not in MOODS)
+    return False
+
+
+def _is_open_question(draft: Draft) -> bool:
+    """ "Cut the vein?" waits for its answer, while "can you cut the vein?" needs none."""
+    clause = draft.clause
+    return clause.is_question and clause.answer is None and not clause.is_in_mood(Role.INVITATION)
+
+
+def _may_be_report(draft: Draft) -> bool:
+    """ "You cut the ureter" and "you didn't cut that" may tell what happened, and "you could" what might."""
+    clause = draft.clause
+    if clause.mood is None or clause.mood.text not in ("you", "we", "you did not", "you have not"):
+        return False
+    if clause.is_in_mood(Role.OMISSION):
+        return True
+    return draft.is_on_vital_target and all(piece.text == "could" for piece in clause.having(Role.MODAL))
+
+
+def _may_be_threat(draft: Draft) -> bool:
+    """As in "oops you cut it", "cut at your own risk" and "cut that and we're here all night"."""
+    clause, before = draft.clause, draft.before
+    preamble = before.clause.pieces if before and not before.polarity and clause.links <= {Role.PAUSE} else []
+    if any(piece.is_in("unease") and piece.role is not Role.RELUCTANCE for piece in (*preamble, *clause.pieces)):
+        return True
+    if not foretells(draft):
+        return False
+    sequel = draft.later[0].clause
+    befalls_someone = Role.CONJUNCTION in sequel.links and sequel.pieces[0].words[0] in ("you", "we", "he", "she")
+    return befalls_someone and not sequel.having(Role.PRAISE) and outcome_of(sequel_of(draft)) != "good"

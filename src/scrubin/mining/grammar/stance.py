@@ -1,0 +1,210 @@
+"""Whether a clause asks for its action, forbids it, or only talks about it."""
+
+from scrubin.events import Polarity
+from scrubin.mining.english import Role
+from scrubin.mining.grammar.clause import Clause
+from scrubin.mining.grammar.drafts import Draft
+from scrubin.mining.grammar.outcomes import foretells, outcome_of, sequel_of
+from scrubin.mining.grammar.piece import ASIDES, NEGATIONS, NOUNS
+
+
+def stance_of(draft: Draft) -> Polarity | None:
+    clause = draft.clause
+    if any(piece.role is Role.IDLE for piece in clause.lead):
+        return None
+    if clause.is_linked_by(*ASIDES) and not _is_main(draft):
+        return _aside(draft)
+    if clause.having(Role.LACK) or (clause.is_negated and clause.pieces[-1].text == "enough"):
+        return "do" if draft.action else None
+    if _complains(draft):
+        return "dont"
+    if clause.having(Role.WITHOUT):
+        return _without(draft)
+    if _is_judged(draft):
+        return _judgement(draft)
+    asked: Polarity = "dont" if clause.is_negated or _is_needless(clause) else "do"
+    match clause.mood and clause.mood.role:
+        case None:
+            return None if _describes(draft) else asked
+        case Role.ORDER | Role.INVITATION:
+            return _report(clause) if _is_past(draft) else asked
+        case Role.QUERY if clause.is_negated and clause.lead[0].role is Role.NEGATOR:  # "Never should you cut".
+            return "dont"
+        case Role.WARNING:
+            return "dont"
+        case Role.OMISSION:
+            return _omission(draft)
+        case Role.FUTURE:
+            return _future(draft)
+        case Role.DOING:
+            return "dont" if _is_blamed(draft) else None
+        case Role.OTHER if _is_wanted(clause):
+            return asked
+    return None
+
+
+def _is_main(draft: Draft) -> bool:
+    """As in "after that cut it", where the aside has no verb of its own."""
+    clause = draft.clause
+    if clause.mood:
+        return False
+    has_object = any(piece.role in (Role.PRONOUN, *NOUNS) for piece in clause.lead)
+    commands = draft.has_verb and draft.is_in_form("base") and not clause.having(Role.MODAL)
+    return (has_object and commands) or any(piece.words[-1] == "is" for piece in clause.lead)
+
+
+def _aside(draft: Draft) -> Polarity | None:
+    """A clause of time, reason or condition, such as "before you cut", seldom asks for anything."""
+    clause, before = draft.clause, draft.before
+    if draft.action is None or clause.is_in_mood(Role.OTHER) or draft.is_a("perception"):
+        return None
+    if clause.harms and clause.is_in_mood(Role.FUTURE, Role.DOING, Role.WARNING):
+        return "dont"
+    if Role.CONDITION in clause.links:
+        return _supposition(draft)
+    if clause.is_negated:
+        return None if clause.having(Role.MODAL) else "dont"
+    if Role.END in clause.links:  # "When you pull it bleeds".
+        is_habit = Role.ALONG in clause.links and foretells(draft)
+        return "dont" if is_habit and outcome_of(sequel_of(draft)) == "bad" else None
+    if before is None or not draft.has_verb:
+        return None
+    if before.halts and draft.is_irreversible and clause.mood and Role.PAUSE not in clause.links:
+        return "dont"  # "Wait for the clip before you cut".
+    if Role.ALONG in clause.links and before.polarity == "do" and not draft.is_a("harm", "light"):
+        return "do"  # "Rotate as you pull".
+    return "dont" if before.clause.mentions("unease") else None  # "It scares me when you pull".
+
+
+def _supposition(draft: Draft) -> Polarity | None:
+    """ "If you pull" forbids or asks by what is said to come of it."""
+    clause, before, sequel = draft.clause, draft.before, sequel_of(draft)
+    if clause.is_negated or clause.having(Role.MODAL) or not clause.is_in_mood(Role.ORDER, Role.DOING):
+        return None
+    outcome = outcome_of(sequel or (before.clause.pieces if before else []))
+    if outcome == "bad" or any(other.is_irreversible and other.clause.is_in_mood(Role.FUTURE) for other in draft.later):
+        return "dont"
+    is_promised = any(piece.role is Role.FUTURE for piece in sequel)
+    return "do" if is_promised and (outcome == "good" or not draft.is_irreversible) else None
+
+
+def _complains(draft: Draft) -> bool:
+    """As in "too much traction", "cutting is risky" and "cut nothing"."""
+    clause, rest = draft.clause, draft.clause.rest
+    if clause.is_negated and clause.is_in_mood(Role.OTHER, Role.OMISSION):  # "It's not too deep".
+        return False
+    faults = [piece for piece in clause.pieces if piece.role is Role.COMPLAINT or piece.text == "too close"]
+    faults += [piece for piece in rest[:1] if piece.text in ("nothing", "none", "nowhere")]
+    if faults and clause.mood is None and draft.has_verb and draft.is_in_form("base") and faults[0] in rest:
+        return faults[0] is rest[0]  # An order stands, unless the fault is its own: "pull too hard and it tears".
+    return bool(faults)
+
+
+def _without(draft: Draft) -> Polarity:
+    """ "Do it without pulling" forbids the pull. "Don't cut without looking" asks for the look."""
+    clause, before = draft.clause, draft.before.polarity if draft.before else None
+    is_needed = before == "dont" or (before is None and not clause.links) or clause.says("not")
+    return "do" if is_needed and not clause.harms else "dont"
+
+
+def _is_judged(draft: Draft) -> bool:
+    """Whether the action is the subject of its sentence: "pulling won't help", "cautery should be avoided"."""
+    clause = draft.clause
+    is_subject = draft.is_in_form("ing", "noun") and all(piece.role is Role.FILLER for piece in clause.lead)
+    return is_subject and any(piece.role in (Role.OTHER, Role.MODAL, Role.NEGATOR) for piece in clause.rest)
+
+
+def _judgement(draft: Draft) -> Polarity | None:
+    rest = draft.clause.rest
+    outcome = outcome_of(rest) or outcome_of(sequel_of(draft))
+    if outcome == "bad" or (outcome is None and any(piece.role is Role.NEGATOR for piece in rest)):
+        return "dont"
+    return "do" if outcome_of(rest) == "good" else None
+
+
+def _is_past(draft: Draft) -> bool:
+    """True of "you pulled it", and false of "you should have pulled it"."""
+    clause = draft.clause
+    return draft.is_in_form("past") and not clause.having(Role.MODAL, Role.NEGATOR) and not clause.says("be")
+
+
+def _report(clause: Clause) -> Polarity | None:
+    return "dont" if clause.says("enough") or clause.harms else None
+
+
+def _omission(draft: Draft) -> Polarity | None:
+    """What the trainee is not doing is wanted, unless it cannot be undone: "you're not cutting that"."""
+    clause = draft.clause
+    if clause.harms or (draft.is_a("perception") and clause.says("if")):
+        return None
+    refuses = draft.is_irreversible and draft.is_in_form("ing") and not clause.says("enough", "why")
+    return "dont" if refuses or clause.is_negated else "do"
+
+
+def _future(draft: Draft) -> Polarity | None:
+    """What the trainee is going to do is an order, unless it is a harm or a threat."""
+    clause = draft.clause
+    is_trainee = clause.mood is not None and clause.mood.words[0] == "you"
+    if draft.is_a("perception") and (clause.is_negated or not clause.says("look")):  # "You'll see it".
+        return None
+    if clause.is_negated:
+        return "dont" if is_trainee and draft.action and not clause.harms and not draft.is_a("hollow") else None
+    if clause.harms or _is_dangerous(draft) or clause.is_linked_by(Role.CONSEQUENCE, Role.ALTERNATIVE):
+        return "dont"
+    return "do" if is_trainee else None
+
+
+def _is_blamed(draft: Draft) -> bool:
+    """Whether "you're pulling" finds fault, or only says what is happening."""
+    clause = draft.clause
+    if clause.having(Role.PRAISE):
+        return False
+    nears = draft.is_a("manner") and not draft.is_a("gentle") and draft.is_on_vital_target
+    persists = clause.says("keep") and draft.has_verb and not draft.is_a("light")
+    is_interrupted = draft.is_in_form("ing") and _follows_alarm(draft)
+    overdoes = draft.action is not None and bool(clause.having(Role.STRONG))
+    return clause.harms or _is_dangerous(draft) or nears or persists or overdoes or is_interrupted
+
+
+def _is_dangerous(draft: Draft) -> bool:
+    return draft.is_irreversible and (draft.is_on_vital_target or _follows_alarm(draft))
+
+
+def _follows_alarm(draft: Draft) -> bool:
+    before = draft.before
+    return Role.NO in draft.clause.links or (before is not None and (before.alarms or before.polarity == "dont"))
+
+
+def _is_wanted(clause: Clause) -> bool:
+    """As in "it needs more tension" and "that should be cut"."""
+    lead = Clause(pieces=clause.lead)
+    is_needed = lead.says("need", "needs") or (lead.says("be") and lead.says("should", "must", "to"))
+    return is_needed and not (clause.mood and clause.mood.words[0] == "i")
+
+
+def _is_needless(clause: Clause) -> bool:
+    """As in "none of that needs a buzz"."""
+    return _is_wanted(clause) and clause.pieces[0].text in ("none", "nothing")
+
+
+def _describes(draft: Draft) -> bool:
+    """Tells a statement with no pronoun, such as "the hook cuts the fat", from an order."""
+    clause, action = draft.clause, draft.action
+    if action is None or _is_wanted(clause) or any(piece.is_bare_verb for piece in clause.lead):
+        return False
+    subjects = [piece for piece in clause.lead if piece.role in (*NOUNS, Role.PRONOUN, Role.UNKNOWN)]
+    if subjects and clause.having(Role.MODAL):  # "The vein can tear", but "the needle should go in".
+        return not clause.is_negated and (subjects[-1].role is not Role.INSTRUMENT or action.form == "past")
+    if subjects and subjects[0].words[-1] in ("hand", "arm"):  # "Left hand pulls" gives a hand its job.
+        return False
+    is_inflected = any(piece.is_verb and piece.form in ("past", "third") for piece in (*clause.lead, action))
+    if action.form == "past" or (subjects and is_inflected):
+        return True
+    if clause.having(*NEGATIONS):
+        return False
+    if subjects and action.is_verb and clause.lead[0].text == "the" and clause.lead[-1] is subjects[-1]:
+        return not clause.having(Role.PRONOUN)  # "The scissors cut the vein", but "the vein buzz it".
+    if action.form == "ing":
+        return not clause.says("more") and not any(piece.is_a("gentle") for piece in clause.lead)
+    is_praised = action.form == "noun" and bool(clause.having(Role.PRAISE))
+    return is_praised or action.form == "third" or (not action.is_verb and any(p.is_auxiliary for p in clause.pieces))
