@@ -1,5 +1,7 @@
+from itertools import pairwise
+
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.language import Scripted, said
 
@@ -97,25 +99,37 @@ def test_no_judge_can_change_the_meaning(heard, terms):
     assert correct([sentence, context], only(*terms), Eager())[0] == (sentence, ())
 
 
-KEPT = ["not", "don't", "never", "left", "right", "lateral", "two", "5", "3-0"]
-LOOSE = ["the", "a", "is", "sistic", "duct", "mess", "entry", "brasper", "perry", "toneum", "urethra", "it,"]
+KEPT = ["not", "don't", "never", "no", "left", "Right", "lateral", "two", "four", "5", "3-0", "urethra"]
+LOOSE = ["the", "a", "is", "sistic", "duct", "mess entry", "brasper", "perry toneum", "venacava", "seps", "dual", "it,"]
+TERMS = only("cystic duct", "mesentery", "grasper", "peritoneum", "vena cava", "ureter", "urethra", "forceps", "nodule")
 
 
+@settings(max_examples=150)
 @given(st.lists(st.sampled_from(KEPT + LOOSE), min_size=1, max_size=8))
-def test_any_change_is_a_term_in_the_same_place(words):
-    glossary = only("cystic duct", "mesentery", "grasper", "peritoneum", "ureter", "urethra", "knot", "nerve", "tumor")
-    sentence = said(" ".join(words))
-    [(fixed, changes)] = correct([sentence], glossary, Eager())
-    protected = [*KEPT, "urethra"]
-    assert [each for each in fixed.words if each.text in protected] == [
-        each for each in sentence.words if each.text in protected
-    ]
-    assert (fixed.start, fixed.end) == (sentence.start, sentence.end)
-    assert len(glossary.find(fixed.text)) >= len(changes)
-    assert bool(changes) == (fixed != sentence)
+def test_any_change_is_a_term_in_the_time_of_the_words_that_it_replaces(words):
+    sentence, in_use = said(" ".join(words)), said(", ".join(term.name for term in TERMS.terms), log_probability=0)
+    (fixed, changes), _ = correct([sentence, in_use], TERMS, Eager())
+
+    def untouched(each):
+        return [word for word in each.words if not any(one.start <= word.start < one.end for one in changes)]
+
+    assert untouched(fixed) == untouched(sentence)
+    assert {word for word in sentence.words if word.text in KEPT} <= set(untouched(fixed))
+    assert all(one.start < one.end <= other.start for one, other in pairwise(fixed.words))
+    assert {each.start for each in changes} <= {word.start for word in sentence.words}
+    assert {each.end for each in changes} <= {word.end for word in sentence.words}
+    spellings = " | ".join(spelling for term in TERMS.terms for spelling in term.spellings)
+    assert all(each.meant.lower().strip(",") in spellings for each in changes)
 
 
 def test_a_loose_match_needs_the_term_to_be_in_use():
-    sentence = said("caused by pervision")
-    assert not correct([sentence], only("perforation"), Eager())[0].changes
-    assert correct([sentence, said("a perforation")], only("perforation"), Eager())[0].changes
+    sentence = said("we do a sewing teratoma")
+    assert not correct([sentence], only("sphincterotomy"), Eager())[0].changes
+    assert correct([sentence, said("sphincterotomy")], only("sphincterotomy"), Eager())[0].changes
+
+
+@pytest.mark.parametrize(
+    ("heard", "term"), [("pervision", "perforation"), ("pervision", "perfusion"), ("atic", "optic")]
+)
+def test_a_non_word_that_could_as_well_be_an_everyday_word_is_left_alone(heard, term):
+    assert not correct([said(f"caused by {heard}"), said(term)], only(term), Eager())[0].changes

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from scrubin.cluster.spreading import Needs, PerProcess, spread
-from scrubin.corpus.chapters import Chapter, chapters_beside, read_chapters
+from scrubin.corpus.chapters import Chapter, read_chapters
 from scrubin.curation.curator import Curator, Kept
 from scrubin.curation.destination import check_destination, check_nothing_is_lost, note_sources
 from scrubin.curation.drafting import draft_recipe
-from scrubin.curation.hierarchy import Hierarchy
+from scrubin.curation.hierarchy import phase_named
 from scrubin.curation.inputs import Recording, find_recordings
 from scrubin.curation.step_names import StepNames
 from scrubin.curation.titles import merge_titles
@@ -71,12 +71,11 @@ def _chapters(
             # A copy could otherwise land on the other side of the split.
             if (first := firsts.setdefault(fingerprint(sampled_content(recording.path)), recording)) != recording:
                 raise ValueError(f"it is a copy of {first.path}")
-            found[recording] = chapters_beside(recording.path)
+            found[recording] = recording.chapters()
     titles = [[each.title for each in chapters] for chapters in found.values()]
     shared = merge_titles(titles, model) if len(found) > 1 and not known else {}
-    phase = Hierarchy(model, known).phase
     return {
-        recording: [replace(each, title=phase(shared.get(each.title, each.title))) for each in chapters]
+        recording: [replace(each, title=phase_named(shared.get(each.title, each.title), known)) for each in chapters]
         for recording, chapters in found.items()
     }
 

@@ -11,14 +11,14 @@ from pydantic import BaseModel
 from scrubin.corpus.chapters import Chapter
 from scrubin.corpus.store import Utterance, Video
 from scrubin.curation.correction import correct
-from scrubin.curation.hierarchy import Hierarchy, middle
+from scrubin.curation.hierarchy import middle, stretches
 from scrubin.curation.inputs import Recording
 from scrubin.curation.kinds import classify
 from scrubin.glossary import Glossary
 from scrubin.language.model import TextModel
 from scrubin.procedure import Procedure
 from scrubin.speech.formats import read_transcript
-from scrubin.speech.punctuation import PUNCTUATOR
+from scrubin.speech.models import PUNCTUATOR
 from scrubin.speech.transcript import Dropped, Transcript
 from scrubin.storage import appearing_whole, fingerprint, stamp
 from scrubin.video.file import VideoFiles
@@ -89,7 +89,7 @@ class Curator:
             title=recording.title or (self.procedure.title if self.procedure else ""),
             procedure_type=recording.procedure_type,
             duration=duration,
-            stretches=Hierarchy(self.model, self.procedure).stretches(actions, chapters, duration),
+            stretches=stretches(actions, chapters, duration, self.procedure, self.model),
         )
         utterances = [
             Utterance(

@@ -31,38 +31,26 @@ def _segments(chapters: list[Chapter], duration: float) -> Iterator[tuple[float,
             yield chapter.start, reached, chapter.title
 
 
-class Hierarchy:
-    """Remembers the steps that it has named, so that later videos can share them."""
+def phase_named(title: str, procedure: Procedure | None) -> str:
+    """The procedure's name for a chapter, if it has one."""
+    return (procedure and Names(procedure).find("phase", title)) or title
 
-    def __init__(self, model: TextModel, procedure: Procedure | None) -> None:
-        self._model, self._procedure = model, procedure
-        self.named: dict[str | None, list[str]] = {}
 
-    def phase(self, title: str) -> str:
-        """The procedure's name for a chapter, if it has one."""
-        try:
-            return Names(self._procedure)("phase", title) if self._procedure else title
-        except ValueError:
-            return title
-
-    def stretches(self, actions: list[Sentence], chapters: list[Chapter], duration: float) -> list[Stretch]:
-        found = []
-        if self._procedure and len(self._procedure.phases) == 1 and not chapters:
-            chapters = [Chapter(0, duration, *self._procedure.phases)]
-        for start, end, phase in _segments(chapters, duration):
-            said = [each for each in actions if start <= middle(each) < end]
-            listed = self._procedure.phases.get(phase or "") if self._procedure else None
-            known = {name: step.about for name, step in listed.steps.items()} if listed else {}
-            steps = partition(said, phase or "", self._model, known, self.named.get(phase, [])) if said else []
-            # The first step opens the segment. Sentences that share a time cannot start steps of their own.
-            onsets = {
-                max(start, said[step.first].start) if index else start: step.name for index, step in enumerate(steps)
-            }
-            edges = pairwise([*sorted(onsets or [start]), end])
-            found += [Stretch(start=began, end=ended, phase=phase, step=onsets.get(began)) for began, ended in edges]
-        return found
-
-    def remember(self, stretches: list[Stretch]) -> None:
-        for each in stretches:
-            if each.step and each.step not in self.named.setdefault(each.phase, []):
-                self.named[each.phase].append(each.step)
+def stretches(
+    actions: list[Sentence], chapters: list[Chapter], duration: float, procedure: Procedure | None, model: TextModel
+) -> list[Stretch]:
+    """In order, and covering the recording without overlap."""
+    phases, found = procedure.phases if procedure else {}, []
+    if len(phases) == 1 and not chapters:
+        chapters = [Chapter(0, duration, *phases)]
+    for start, end, phase in _segments(chapters, duration):
+        said = [each for each in actions if start <= middle(each) < end]
+        known = {name: step.about for name, step in phases[phase].steps.items()} if phase in phases else {}
+        # The first step opens the segment. Sentences that share a time cannot start steps of their own.
+        onsets = {
+            max(start, said[step.first].start) if step.first else start: step.name
+            for step in partition(said, phase or "", model, known)
+        }
+        edges = pairwise([*sorted(onsets or [start]), end])
+        found += [Stretch(start=began, end=ended, phase=phase, step=onsets.get(began)) for began, ended in edges]
+    return found

@@ -49,11 +49,11 @@ def classify(sentences: Sequence[Sentence], model: TextModel) -> list[Kind | Non
     texts = [sentence.text[:_LONGEST] for sentence in sentences]
     if not texts:
         return []
-    scores = Cues.shipped().log_chances(texts) + _TRUST * model_log_chances(texts, model) + _LEAN
+    scores = Cues.shipped().log_chances(texts) + _TRUST * _model_log_chances(texts, model) + _LEAN
     return [None if np.isnan(row).any() else list(Kind)[row.argmax()] for row in scores]
 
 
-def model_log_chances(texts: Sequence[str], model: TextModel) -> Floats:
+def _model_log_chances(texts: Sequence[str], model: TextModel) -> Floats:
     kinds = [kind.value for kind in Kind]
     replies = model.choose(PROMPT, [plain(text) or text for text in texts], kinds)
     return np.log([[max(reply[kind], 1e-30) if reply else np.nan for kind in kinds] for reply in replies])

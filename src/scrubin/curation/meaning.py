@@ -31,6 +31,10 @@ _LEAST, _LOOK_ALIKE = 0.55, 0.85
 _ENDING = re.compile(r"(ations?|ions?|ures?|ing|ed|ers?|ors?|ally|ly|al|ar|ic|ous|ies|es|us|um|is|[seyai])$")
 
 
+def is_negation(word: str) -> bool:
+    return bool(re.fullmatch(_NEGATION, word))
+
+
 def fixed_words(words: Sequence[str]) -> list[str]:
     """Negations, numbers and sides, among lower-case words."""
     return [part for word in words for part in word.split("-") if _FIXED.fullmatch(part)]

@@ -3,13 +3,13 @@
 import math
 import re
 from collections.abc import Collection, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
-from rapidfuzz.process import cdist
+from rapidfuzz.process import cdist, extract
 
 from scrubin.curation.meaning import keeps_meaning
 from scrubin.curation.sounds import length, likeness, outline, sound_of
@@ -17,11 +17,12 @@ from scrubin.glossary import Glossary, Term
 from scrubin.language.embedding import everyday_words
 
 _LONGEST = 4  # Words in a stretch.
-_GRAMMAR, _ORDINARY, _UNKNOWN = 150, 3000, 60_000  # Ranks by frequency.
+_GRAMMAR, _ORDINARY, _COMMON, _UNKNOWN = 150, 3000, 10_000, 60_000  # Ranks by frequency.
 _CHANCE, _ODD, _VERB = 0.73, 0.66, 0.88
 """The likeness that some term has to almost any word. A word that English lacks needs less, and a verb needs more,
 since some verb fits wherever a sentence is garbled."""
 _NEW = 0.81  # For a term that the transcript has nowhere else.
+_CLEAR_LEAD = 0.03
 _WORTH_ASKING = 0.5
 
 
@@ -51,6 +52,11 @@ def _rank(word: str) -> int:
         roots = [re.sub(r"(?:(?<=(.))\1)?(s|es|ed|ers?|ing|ly)$", ending, part) for ending in ("", "e", r"\1")]
         ranks.append(known.get(part) or min(max(known.get(root, _UNKNOWN), _GRAMMAR) for root in (part, *roots)))
     return max(ranks)
+
+
+@cache
+def _common_outlines() -> dict[str, str]:
+    return {word: outline(sound_of(word)) for word, rank in everyday_words().items() if rank < _COMMON and word[2:]}
 
 
 class Proposer:
@@ -96,33 +102,51 @@ class Proposer:
         ]
 
     def _proposal(self, words: list[str], terms: list[range], first: int, end: int, target: _Target) -> Proposal | None:
+        """For `words[first:end]`, less any words at either end that the term has too."""
         whole, meant = sound_of(" ".join(words[first:end])), target.words
         while first < end and meant and words[first] == meant[0].lower():
             first, meant = first + 1, meant[1:]
         while first < end and meant and words[end - 1] == meant[-1].lower():
             end, meant = end - 1, meant[:-1]
-        heard, lowered = words[first:end], [word.lower() for word in meant]
+        heard, is_anchored = words[first:end], len(meant) < len(target.words)
         rarity = max((min(_rank(word), _ORDINARY) if word in self._parts else _rank(word) for word in heard), default=0)
         if not meant or rarity < _GRAMMAR:
             return None
         is_grammar = [_rank(word) < _GRAMMAR for word in heard]
         if target.is_plural and (is_grammar[-1] or not whole.endswith(("s", "z"))):
             return None
-        overall = likeness(whole, target.sound)
-        needed = _ODD if rarity == _UNKNOWN else _VERB if target.is_verb else _CHANCE
-        if overall < (needed if target.is_in_use else max(needed, _NEW)):
+        if target.is_verb and len(heard) > 1 and rarity < _UNKNOWN:
             return None
-        promise = 1.5 * min(length(target.sound), 8) * (overall - _CHANCE) + 0.8 * math.log10(rarity / _ORDINARY)
-        promise += 0.9 * target.is_in_use - 0.6 * target.is_verb
-        promise += -0.3 * sum(is_grammar) - 0.5 * is_grammar[0] + (len(meant) < len(target.words))
-        if promise < _WORTH_ASKING or (target.is_verb and len(heard) > 1 and rarity < _UNKNOWN):
+        if (overall := likeness(whole, target.sound)) < _likeness_needed(target, rarity):
             return None
-        for term in terms:  # A term may go only as one piece of a longer word that was heard in pieces.
-            is_piece = len(term) == len(meant) == 1 and len(heard) - sum(is_grammar) > 1
-            if term.start < end and first < term.stop and not is_piece:
-                return None
-        if (len(heard) == 1 and heard[0] in self._parts) or not keeps_meaning(heard, lowered):
+        if (promise := _promise(target, overall, rarity, is_grammar) + is_anchored) < _WORTH_ASKING:
+            return None
+        # A term may go only as one piece of a longer word that was heard in pieces.
+        is_in_pieces = len(meant) == 1 and len(heard) - sum(is_grammar) > 1
+        if any(term.start < end and first < term.stop and not (is_in_pieces and len(term) == 1) for term in terms):
+            return None
+        if (len(heard) == 1 and heard[0] in self._parts) or not keeps_meaning(heard, [each.lower() for each in meant]):
+            return None
+        # A judge prefers any real word to one that English lacks, so there the sound alone must single the term out.
+        is_lone_non_word = len(heard) == 1 and rarity == _UNKNOWN and not is_anchored
+        if is_lone_non_word and self._everyday_likeness(whole) > overall - _CLEAR_LEAD:
             return None
         alike = likeness(sound_of(" ".join(heard)), sound_of(" ".join(meant)))
         is_respaced = len(heard) != len(meant) and alike >= _VERB and not any(is_grammar)
         return Proposal(first, end, meant, (alike + overall) / 2, is_respaced, promise)
+
+    def _everyday_likeness(self, sound: str) -> float:
+        """Of the nearest common word that is no term."""
+        near = extract(outline(sound), _common_outlines(), scorer=Levenshtein.normalized_similarity, limit=60)
+        return max((likeness(sound, sound_of(word)) for *_, word in near if not self._glossary.get(word)), default=0)
+
+
+def _likeness_needed(target: _Target, rarity: int) -> float:
+    needed = _ODD if rarity == _UNKNOWN else _VERB if target.is_verb else _CHANCE
+    return needed if target.is_in_use else max(needed, _NEW)
+
+
+def _promise(target: _Target, alike: float, rarity: int, is_grammar: list[bool]) -> float:
+    sound = 1.5 * min(length(target.sound), 8) * (alike - _CHANCE)
+    heard = 0.8 * math.log10(rarity / _ORDINARY) - 0.3 * sum(is_grammar) - 0.5 * is_grammar[0]
+    return sound + heard + 0.9 * target.is_in_use - 0.6 * target.is_verb

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from functools import cache, lru_cache
+from itertools import accumulate
 
 _RULES = [
     (re.compile(pattern), sound)
@@ -38,6 +39,7 @@ def _sound_of_word(word: str) -> str:
     return word
 
 
+@lru_cache(maxsize=50_000)
 def sound_of(text: str) -> str:
     """A letter for each sound, with no gaps: a recogniser often puts them in the wrong place."""
     return re.sub(r"(.)\1+", r"\1", "".join(map(_sound_of_word, re.split(r"[\s-]+", text))))
@@ -69,13 +71,12 @@ def _swap(one: str, other: str) -> float:
 @lru_cache(maxsize=50_000)
 def likeness(one: str, other: str) -> float:
     """Of two sounds: 1 for the same, about 0 for nothing in common."""
-    row = [0.0]
-    for sound in other:
-        row.append(row[-1] + _weight(sound))
+    weights = [_weight(sound) for sound in other]
+    row = list(accumulate(weights, initial=0.0))
     longest = max(row[-1], length(one), 1e-9)
     for mine in one:
-        above, row = row, [row[0] + _weight(mine)]
-        for index, theirs in enumerate(other):
-            kept = above[index] + _swap(mine, theirs)
-            row.append(min(kept, above[index + 1] + _weight(mine), row[-1] + _weight(theirs)))
+        dropped = _weight(mine)
+        above, row = row, [row[0] + dropped]
+        for theirs, added, diagonal, vertical in zip(other, weights, above, above[1:], strict=False):
+            row.append(min(diagonal + _swap(mine, theirs), vertical + dropped, row[-1] + added))
     return 1 - row[-1] / longest

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from scrubin.corpus.store import Stretch
 from scrubin.curation.curator import Curated
-from scrubin.curation.titles import same_among
+from scrubin.curation.titles import same_step
 from scrubin.language.model import TextModel
 from scrubin.procedure import Procedure
 
@@ -42,5 +42,5 @@ class StepNames:
             return step
         if step not in (names := self._shared[phase]):
             in_use = list(dict.fromkeys(names.values()))
-            names[step] = same_among(step, in_use, self._model, nearness=0.6, chance=0.5) or step
+            names[step] = same_step(step, in_use, self._model) or step
         return names[step]

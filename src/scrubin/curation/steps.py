@@ -10,14 +10,12 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from scrubin.arrays import Floats, normalised, softmax
-from scrubin.curation.titles import gist, merge_titles, same_among
+from scrubin.curation.titles import gist, same_step
 from scrubin.language.embedding import Embedder
 from scrubin.language.model import Prompt, TextModel
 from scrubin.speech.transcript import Sentence
 
-__all__ = ["Step", "merge_titles", "partition"]
-
-MOST = 3
+_MOST = 3
 _LONGEST, _SHOWN, _PLACES = 300, 5, 60  # Characters of a sentence; sentences that name a step; places to try a cut.
 _GAIN = 0.75  # The scatter that a cut must remove. Two unrelated sentences have about 0.7.
 _UNRELATED = 0.2  # Cosines below this are noise.
@@ -57,21 +55,20 @@ def partition(
     phase_title: str,
     model: TextModel,
     known_steps: Mapping[str, str] | None = None,
-    named: Sequence[str] = (),
 ) -> list[Step]:
     """`known_steps` maps the procedure's own steps, in order, to descriptions; any of them may be found.
 
-    Without them, up to three steps are named, with a name from `named` where it means the same. The result is empty
-    when there are no sentences or the model's replies are unusable.
+    Without them, up to three steps are named. The result is empty when there are no sentences or the model's replies
+    are unusable.
     """
     texts = [sentence.text[:_LONGEST] for sentence in sentences]
     if not texts:
         return []
     phase = " ".join(phase_title.replace("_", " ").split())[:_LONGEST]
-    found = _chosen(texts, phase, model, known_steps) if known_steps else _discovered(texts, phase, model, named)
+    found = _chosen(texts, phase, model, known_steps) if known_steps else _discovered(texts, phase, model)
     steps = [step for index, step in enumerate(found) if not index or step.name != found[index - 1].name]
     edges = [*(step.first for step in steps), len(texts)]
-    if steps and (edges[0] or edges != sorted(set(edges)) or len(steps) > max(MOST, len(known_steps or ()))):
+    if steps and (edges[0] or edges != sorted(set(edges)) or len(steps) > max(_MOST, len(known_steps or ()))):
         raise AssertionError(f"steps must be few, in order, and cover their phase: {steps}")
     return steps
 
@@ -120,7 +117,7 @@ def _best_path(scores: Floats) -> list[int]:
     return path[:0:-1]
 
 
-def _discovered(texts: list[str], phase: str, model: TextModel, named: Sequence[str]) -> list[Step]:
+def _discovered(texts: list[str], phase: str, model: TextModel) -> list[Step]:
     rows = Embedder()(texts)
     runs = list(pairwise(_cuts(rows)))
     questions = []
@@ -132,8 +129,7 @@ def _discovered(texts: list[str], phase: str, model: TextModel, named: Sequence[
         if reply is None:
             return []
         name = re.sub(r"\b(the|an?) ", "", reply.step.lower())
-        in_use = [*named, *(step.name for step in steps)]
-        steps.append(Step(same_among(name, in_use, model, nearness=0.6, chance=0.5) or name, first))
+        steps.append(Step(same_step(name, [step.name for step in steps], model) or name, first))
     return steps
 
 
@@ -148,4 +144,4 @@ def _cuts(rows: Floats) -> tuple[int, ...]:
             return -np.inf
         return sum(float(np.square(sums[end] - sums[first]).sum()) / (end - first) - _GAIN for first, end in runs)
 
-    return max(((0, *cuts, len(rows)) for count in range(MOST) for cuts in combinations(places, count)), key=worth)
+    return max(((0, *cuts, len(rows)) for count in range(_MOST) for cuts in combinations(places, count)), key=worth)

@@ -1,9 +1,11 @@
 """Tells when two short names of a phase or step mean the same."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
+from functools import cached_property, lru_cache
+from heapq import nlargest
 
+from scrubin.arrays import Floats
 from scrubin.curation.meaning import fixed_words, stem
 from scrubin.glossary import Glossary
 from scrubin.glossary.terms import key
@@ -26,7 +28,7 @@ _PROMPT = Prompt(
 )
 _FILLERS = frozenset(("the", "a", "an", "of", "and", "to", "with", "in", "on", "for", "from"))
 _NUMBERING = re.compile(r"^\W*((step|part|phase|chapter)\s*\d+\W*|\d+\s*[.):-]\s)", re.IGNORECASE)
-_RIVALS = 2
+_RIVALS, _LONGEST = 2, 200
 
 
 def gist(text: str) -> frozenset[str]:
@@ -36,27 +38,39 @@ def gist(text: str) -> frozenset[str]:
     return frozenset(stem(word) for word in key(text) if word not in _FILLERS)
 
 
-def _particulars(title: str) -> tuple[set[str], set[str]]:
-    structures = {each.term.name for each in Glossary.general().find(title) if each.term.kind == "structure"}
-    return structures, set(fixed_words(key(title)))
+class _Title:
+    def __init__(self, written: str) -> None:
+        self.text = _NUMBERING.sub("", written[:_LONGEST].replace("_", " ")).lower()
+        self.gist = gist(self.text)
+        structures = {each.term.name for each in Glossary.general().find(self.text) if each.term.kind == "structure"}
+        self.particulars = structures, set(fixed_words(key(self.text)))
+
+    @cached_property
+    def embedding(self) -> Floats:
+        return Embedder()([self.text]).ravel()
 
 
-def same_among(title: str, others: Sequence[str], model: TextModel, nearness: float, chance: float) -> str | None:
+_title = lru_cache(maxsize=50_000)(_Title)  # Each is compared with all that came before it.
+
+
+def _same_among(title: str, others: Sequence[str], model: TextModel, nearness: float, chance: float) -> str | None:
     """The one of `others` that means the same: never one with other structures, sides or numbers."""
-    title, *plain = (_NUMBERING.sub("", each.replace("_", " ")).lower()[:200] for each in (title, *others))
-    words, particulars = gist(title), _particulars(title)
-    if same := [other for other, text in zip(others, plain, strict=True) if words and gist(text) == words]:
+    mine, theirs = _title(title), {other: _title(other) for other in others}
+    if same := [other for other, each in theirs.items() if mine.gist and each.gist == mine.gist]:
         return same[0]
-    rivals = [index for index, text in enumerate(plain) if _particulars(text) == particulars]
-    if not rivals:
-        return None
-    mine, *theirs = Embedder()([title, *(plain[index] for index in rivals)])
-    ranked = sorted(((float(row @ mine), index) for row, index in zip(theirs, rivals, strict=True)), reverse=True)
-    for index in [index for cosine, index in ranked[:_RIVALS] if cosine >= nearness]:
-        orders = [f"{title}\n{plain[index]}", f"{plain[index]}\n{title}"]
-        if all(reply and reply["same"] >= chance for reply in model.choose(_PROMPT, orders, ["same", "different"])):
-            return others[index]
+    rivals = (other for other, each in theirs.items() if each.particulars == mine.particulars)
+    cosines = {other: float(theirs[other].embedding @ mine.embedding) for other in rivals}
+    for other in nlargest(_RIVALS, cosines, key=cosines.__getitem__):
+        if cosines[other] >= nearness:
+            orders = [f"{mine.text}\n{theirs[other].text}", f"{theirs[other].text}\n{mine.text}"]
+            if all(each and each["same"] >= chance for each in model.choose(_PROMPT, orders, ["same", "different"])):
+                return other
     return None
+
+
+def same_step(name: str, others: Sequence[str], model: TextModel) -> str | None:
+    """A model wrote these names, so they need less proof than chapters' titles."""
+    return _same_among(name, others, model, nearness=0.6, chance=0.5)
 
 
 def merge_titles(titles_by_video: Sequence[Sequence[str]], model: TextModel) -> dict[str, str]:
@@ -67,8 +81,8 @@ def merge_titles(titles_by_video: Sequence[Sequence[str]], model: TextModel) -> 
             videos.setdefault(title, set()).add(video)
     merged: dict[str, str] = {}
     groups: dict[str, set[int]] = {}
-    for title, _ in Counter({title: len(each) for title, each in videos.items()}).most_common():
-        apart = [shared for shared, members in groups.items() if not members & videos[title]]
-        merged[title] = same_among(title, apart, model, nearness=0.7, chance=0.6) or title
+    for title in sorted(videos, key=lambda title: -len(videos[title])):
+        apart = [shared for shared, members in groups.items() if members.isdisjoint(videos[title])]
+        merged[title] = _same_among(title, apart, model, nearness=0.7, chance=0.6) or title
         groups.setdefault(merged[title], set()).update(videos[title])
     return merged

@@ -12,7 +12,7 @@ from scrubin.corpus.splits import split_videos
 from scrubin.corpus.store import FORMAT_VERSION, MANIFEST, RECIPE, SENTENCES, VIDEOS, Corpus, Utterance
 from scrubin.curation.curator import Curated
 from scrubin.curation.livecc import write_livecc
-from scrubin.pages import render
+from scrubin.pages import write_page
 from scrubin.storage import appearing_whole
 
 REPORT, WORK = "report.html", ".work"
@@ -36,9 +36,9 @@ def _changes(sentence: Utterance) -> Iterator[tuple[str, str]]:
         yield " ".join(old[edges[0] : edges[1]]), " ".join(new[edges[2] : edges[3]])
 
 
-def write_manifest(folder: Path, models: dict[str, str]) -> None:
-    with appearing_whole(folder / MANIFEST) as draft:
-        draft.write_text(tomli_w.dumps({"format_version": FORMAT_VERSION, "models": models}), encoding="utf-8")
+def _write_toml(path: Path, tables: dict[str, Any]) -> None:
+    with appearing_whole(path) as draft:
+        draft.write_text(tomli_w.dumps(tables), encoding="utf-8")
 
 
 def write_corpus(result: Curation, kept: list[Path], models: dict[str, str]) -> Corpus:
@@ -56,15 +56,14 @@ def write_corpus(result: Curation, kept: list[Path], models: dict[str, str]) -> 
             result.corrected += sentence.heard is not None
     with appearing_whole(folder / VIDEOS) as draft:
         draft.write_text("".join(f"{video.model_dump_json()}\n" for video in videos), encoding="utf-8")
-    write_manifest(folder, models)
+    _write_toml(folder / MANIFEST, {"format_version": FORMAT_VERSION, "models": models})
     result.videos, corpus = len(videos), Corpus(folder)
     for split in ("train", "test"):
         with appearing_whole(folder / f"livecc-{split}.jsonl") as draft:
             write_livecc(corpus, split, draft)
     curated = (each.model_copy(update={"video": video}) for each, video in zip(each_curated(), videos, strict=True))
-    page = render(Path(__file__).with_name(REPORT), result=result, curated=curated, models=models, changes=_changes)
-    with appearing_whole(folder / REPORT) as draft:
-        draft.write_text(page, encoding="utf-8", errors="replace")
+    template = Path(__file__).with_name(REPORT)
+    write_page(folder / REPORT, template, result=result, curated=curated, models=models, changes=_changes)
     return corpus
 
 
@@ -73,5 +72,4 @@ def write_recipe(folder: Path, tables: dict[str, Any]) -> None:
     path, last_draft = folder / RECIPE, folder / WORK / RECIPE
     is_edited = path.exists() and not (last_draft.exists() and last_draft.read_bytes() == path.read_bytes())
     for destination in (last_draft,) if is_edited else (path, last_draft):
-        with appearing_whole(destination) as draft:
-            draft.write_text(tomli_w.dumps(tables | {"corpus": "."}), encoding="utf-8")
+        _write_toml(destination, tables | {"corpus": "."})
