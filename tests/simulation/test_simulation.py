@@ -1,11 +1,16 @@
 from dataclasses import replace
 from itertools import pairwise
 
+import av
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from support.media import flat, write_video
 
 from scrubin.corpus.chapters import read_chapters
+from scrubin.errors import ScrubinError
+from scrubin.simulation import recording
 from scrubin.simulation.drawing import Scene
 from scrubin.simulation.recording import write_case
 from scrubin.simulation.script import simulate
@@ -47,3 +52,17 @@ def test_the_video_has_its_phases_as_chapters(tmp_path):
     chapters = [(each.start, each.title) for each in read_chapters(tmp_path / "case.mp4")]
     assert chapters == [(0, "Exposure"), (2, "Division"), (4, "Closure")]
     assert VideoFiles([tmp_path / "case.mp4"]).duration == 6
+
+
+def test_a_second_run_adds_the_voice_and_spares_a_real_video(tmp_path, monkeypatch):
+    script = simulate(0)
+    short = [each._replace(start=index / 2, end=index / 2 + 0.5) for index, each in enumerate(script.stretches)]
+    monkeypatch.setattr(recording, "simulate", lambda _: replace(script, stretches=short))
+    monkeypatch.setattr(recording, "_sound_track", lambda _: np.zeros(4096, np.int16))
+    for voiced in (False, True):
+        recording.write_cases(tmp_path, [0], voiced=voiced)
+        with av.open(tmp_path / "case000.mp4") as container:
+            assert bool(container.streams.audio) == voiced
+    write_video(tmp_path / "case001.mp4", [flat(9)] * 2)
+    with pytest.raises(ScrubinError, match="not a simulated case"):
+        recording.write_cases(tmp_path, [1])

@@ -95,7 +95,7 @@ class Scene:
 
     def _done(self, step: str, time: float) -> float:
         stretch = next(each for each in self._script.stretches if each.step == step)
-        return float(np.clip((time - stretch.start) / (stretch.end - stretch.start), 0, 1))
+        return min(max((time - stretch.start) / (stretch.end - stretch.start), 0), 1)
 
     def _place(self, target: str | None, time: float) -> Floats:
         is_open = self._done("lift_flap", time) - min(8 * self._done("place_stitches", time), 1)

@@ -5,22 +5,25 @@ import io
 import shutil
 import subprocess
 import wave
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from itertools import groupby
 from pathlib import Path
+from typing import Any
 
 import av
 import numpy as np
 from numpy.typing import NDArray
 
-from scrubin.errors import ScrubinError
+from scrubin.errors import ScrubinError, reading
 from scrubin.progress import progress
 from scrubin.simulation.drawing import SIZE, Scene
 from scrubin.simulation.script import Mistake, Script, simulate
 from scrubin.storage import appearing_whole
+from scrubin.video.file import open_file
 
 _FPS, _RATE = 10, 22050  # The second is espeak-ng's.
+_MARK = "Simulated by scrubin"
 _VOICES = {"narrator": "en-us", "trainer": "en-us+m3"}
 
 
@@ -30,30 +33,33 @@ def _sound_track(script: Script) -> NDArray[np.int16]:
     track = np.random.default_rng(script.seed).normal(0, 30, round(script.duration * _RATE))
     for line in script.lines:
         command = ["espeak-ng", "-v", _VOICES[line.speaker], "-s", "155", "--stdout", line.text]
-        with wave.open(io.BytesIO(subprocess.run(command, capture_output=True, check=True).stdout)) as spoken:
+        with (
+            reading("espeak-ng", subprocess.CalledProcessError),
+            wave.open(io.BytesIO(subprocess.run(command, capture_output=True, check=True).stdout)) as spoken,
+        ):
             samples = np.frombuffer(spoken.readframes(len(track)), np.int16)
         room = track[round(line.start * _RATE) :][: len(samples)]
         room += 0.7 * samples[: len(room)]
     return track.clip(-32767, 32767).astype(np.int16)
 
 
+def _chapters(script: Script) -> Iterator[Any]:
+    for number, (phase, group) in enumerate(groupby(script.stretches, lambda each: each.phase)):
+        steps = list(group)
+        yield {
+            "id": number,
+            "start": round(1000 * steps[0].start),
+            "end": round(1000 * steps[-1].end),
+            "time_base": Fraction(1, 1000),
+            "metadata": {"title": phase.capitalize()},
+        }
+
+
 def write_case(script: Script, path: Path, voiced: bool = False) -> None:
     scene, track = Scene(script), _sound_track(script) if voiced else None
-    phases = [list(group) for _, group in groupby(script.stretches, lambda each: each.phase)]
     with appearing_whole(path) as draft, av.open(draft, "w") as container:
-        container.metadata["comment"] = "Simulated by scrubin"
-        container.set_chapters(
-            [
-                {
-                    "id": number,
-                    "start": round(1000 * steps[0].start),
-                    "end": round(1000 * steps[-1].end),
-                    "time_base": Fraction(1, 1000),
-                    "metadata": {"title": steps[0].phase.capitalize()},
-                }
-                for number, steps in enumerate(phases)
-            ]
-        )
+        container.metadata["comment"] = _MARK
+        container.set_chapters(list(_chapters(script)))
         video = container.add_stream("libx264", _FPS, {"preset": "ultrafast", "crf": "24"})
         video.width, video.height = SIZE
         if track is not None:
@@ -66,7 +72,7 @@ def write_case(script: Script, path: Path, voiced: bool = False) -> None:
         container.mux(video.encode())
 
 
-def write_truth(script: Script, folder: Path, name: str) -> None:
+def _write_truth(script: Script, folder: Path, name: str) -> None:
     """`phases/NAME.csv`, `transcripts/NAME.csv` and `mistakes/NAME.csv`."""
 
     def write(kind: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -79,13 +85,22 @@ def write_truth(script: Script, folder: Path, name: str) -> None:
     write("mistakes", Mistake._fields, script.mistakes)
 
 
+def _is_drawn(path: Path, voiced: bool) -> bool:
+    if not path.exists():
+        return False
+    with open_file(path) as container:
+        if container.metadata.get("comment") != _MARK:
+            raise ScrubinError(f"{path}: this is not a simulated case; choose another folder")
+        return bool(container.streams.audio) or not voiced
+
+
 def write_cases(
     out: str | Path, seeds: Iterable[int], *, voiced: bool = False, truth: str | Path | None = None
 ) -> None:
     """Draws `caseNNN.mp4` in `out` for each seed, and writes what is true of it under `truth`."""
     for seed in progress(list(seeds), "Drawing simulated cases"):
         script, name = simulate(seed), f"case{seed:03}"
-        if not (path := Path(out) / f"{name}.mp4").exists():
+        if not _is_drawn(path := Path(out) / f"{name}.mp4", voiced):
             write_case(script, path, voiced)
         if truth:
-            write_truth(script, Path(truth), name)
+            _write_truth(script, Path(truth), name)

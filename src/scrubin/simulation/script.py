@@ -4,6 +4,7 @@ import random
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from scrubin.errors import ScrubinError
 from scrubin.procedure import Activity
 from scrubin.simulation.exercise import ARRIVING, CONTINUING, DIGRESSIONS, HOLDING, TASKS, VERBS, WORKING
 
@@ -86,6 +87,8 @@ def _narration(stretch: Stretch, remarks: list[Line], rng: random.Random) -> lis
 
 
 def simulate(seed: int) -> Script:
+    if not 0 <= seed < 2**64:
+        raise ScrubinError("a seed is a whole number from 0 to 2^64 - 1")
     rng, script, start = random.Random(seed), Script(seed, [], [], []), 0.0
     for task in TASKS:
         end = round(start + rng.uniform(22, 32) * (1 if task.faults else 0.6), 1)
