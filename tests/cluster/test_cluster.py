@@ -20,6 +20,7 @@ from scrubin.cluster.spreading import Needs, PerProcess, spread
 from scrubin.errors import ScrubinError, Unavailable
 from scrubin.library import on_cluster
 from scrubin.library.review import events
+from scrubin.training.cases import read_cases
 from scrubin.training.features import cases_features
 from scrubin.training.recipe import Recipe
 
@@ -107,7 +108,7 @@ def test_curating_gives_the_local_corpus(cluster, tmp_path):
 
 def test_features_equal_the_local_ones(cluster, toy_recipe, tmp_path):
     recipe = Recipe.read(toy_recipe)
-    cases = recipe.cases(toy_recipe.parent)[:2]
+    cases = read_cases(recipe, toy_recipe.parent).training[:2]
     (here := tmp_path / "here").mkdir()
     (there := tmp_path / "there").mkdir()
     ours = cases_features(cases, recipe.description(cases), 2, 0, here)

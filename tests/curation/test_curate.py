@@ -14,9 +14,13 @@ from support.language import Scripted
 from support.media import write_lossless
 
 import scrubin
+from scrubin.corpus.labels import Names, gather
 from scrubin.corpus.splits import split_videos
 from scrubin.curation.drafting import recipe_name
 from scrubin.errors import Unavailable
+from scrubin.narration.terms import Terms
+from scrubin.training.cases import read_cases
+from scrubin.training.mentions import narrated_labels
 from scrubin.training.recipe import Recipe
 
 LINES = [
@@ -69,8 +73,8 @@ def test_a_folder_becomes_a_corpus_that_can_be_trained_on(videos, tmp_path):
         assert all(one["end"] == other["start"] for one, other in pairwise(video["stretches"]))
     recipe = Recipe.read(result.folder / "recipe.toml")
     assert list(recipe.procedure.phases) == ["phase_1st_port", "division"]
-    cases = recipe.cases(result.folder)
-    assert (len(cases), len(recipe.tested_cases(result.folder))) == (3, 1)
+    cases, tested, _ = read_cases(recipe, result.folder)
+    assert (len(cases), len(tested)) == (3, 1)
     assert cases[0].frames[-1].activities == (("scissors", "cut", "cystic_duct"),)
     report = (result.folder / "report.html").read_text()
     assert "We cut the cystic duct" in report
@@ -148,8 +152,8 @@ def test_names_that_look_alike_stay_apart_and_keep_their_own_transcripts(tmp_pat
         write_narration(tmp_path / "videos", name)
     (tmp_path / "videos" / "other.mov").write_bytes(b"another file")
     result = scrubin.curate(tmp_path / "videos", tmp_path / "corpus", text_model=Scripted(reply))
-    recipe = Recipe.read(result.folder / "recipe.toml")
-    assert len(recipe.cases(result.folder) + recipe.tested_cases(result.folder)) == 5
+    cases = read_cases(Recipe.read(result.folder / "recipe.toml"), result.folder)
+    assert len(cases.training + cases.tested) == 5
     assert [path.name for path in result.failures] == ["other.mov"]
 
 
@@ -169,8 +173,9 @@ def test_only_the_whole_operation_is_a_label_where_no_chapter_gives_one(videos, 
     for path, title in zip(sorted(videos.glob("*/*.chapters.csv")), titles, strict=True):
         path.write_text(f"start,end,text\n0,3,{title}\n") if title else path.unlink()
     folder = scrubin.curate(videos, tmp_path / "corpus", text_model=Scripted(reply)).folder
-    recipe = Recipe.read(folder / "recipe.toml")
-    labelled = [case.timeline for side in ("train", "test") for case in recipe._cases(folder, side) if case.timeline]
+    corpus, procedure = scrubin.Corpus(folder), Recipe.read(folder / "recipe.toml").procedure
+    labels = (narrated_labels(video, [], Names(procedure), Terms(procedure)) for video in corpus.videos)
+    labelled = [case.timeline for each in labels for case in gather(each) if case.timeline]
     assert {phase for timeline in labelled for _, phase in timeline} == phases
     assert [len(timeline) for timeline in labelled] == ([3] * 3 if None in titles else [21] * 4)
 

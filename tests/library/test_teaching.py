@@ -26,7 +26,7 @@ def _unquantised(monkeypatch):
     monkeypatch.setattr("scrubin.training.perception.prepared_network", lambda pack: torch_eye(pack, "cpu"))
     monkeypatch.setattr("scrubin.training.perception.tuned_eye", lambda eye: eye)
     for name in ("prepared_network", "prepared_narrator"):
-        monkeypatch.setattr(f"scrubin.training.scoring.{name}", lambda _: tempfile.mkdtemp())
+        monkeypatch.setattr(f"scrubin.training.scoring.{name}", lambda _, here: tempfile.mkdtemp())
 
 
 def test_a_new_procedure_is_learned_from_nothing_and_used_only_once_adopted(library, toy_pack, tmp_path):

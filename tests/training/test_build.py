@@ -1,14 +1,24 @@
 """Training from end to end, on a drawn procedure and tiny random models."""
 
+import subprocess
+import sys
 import tomllib
 
 import pytest
 import torch
+from accelerate import Accelerator, DistributedType
 from support import toy
 from support.media import of_type, write_lossless
+from support.sample import observation
 
 import scrubin
+from scrubin.corpus.labels import Case, Label
+from scrubin.evaluation.scores import Run
+from scrubin.pack import Pack
 from scrubin.training import loop
+from scrubin.training.card import write_card
+from scrubin.training.scoring import report
+from scrubin.training.team import team
 
 
 @pytest.mark.parametrize("reference", [False, True])
@@ -38,16 +48,35 @@ def test_a_destination_with_other_files_is_refused(toy_recipe, toy_pack, tmp_pat
         scrubin.train(toy_recipe, tmp_path, replace=True)
     with pytest.raises(scrubin.ScrubinError, match="--replace"):
         scrubin.train(toy_recipe, toy_pack)
+    with pytest.raises(scrubin.ScrubinError, match="--work outside --out"):
+        scrubin.train(toy_recipe, tmp_path / "pack", work=tmp_path / "pack" / "work")
+
+
+def test_a_recipe_is_checked_without_pytorch():
+    code = "import sys, scrubin.training.build; sys.exit(bool({'torch', 'sklearn'} & set(sys.modules)))"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_the_card_names_no_file(toy_pack, tmp_path):
+    about, case = Pack.open(toy_pack).about, Case("Mrs Example", [Label("Mrs Example", 0)], [])
+    run = Run(case, [observation(0)])
+    write_card(tmp_path, about, report(about, 0, [case], [[case.name]], [run], [run]))
+    assert [path.name for path in tmp_path.iterdir() if "Example" in path.read_text()] == []
 
 
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("folds = 2", "fold = 2", "training.fold: Extra inputs"),
+        ("folds = 2", "fold = 2", "training.fold: unknown key"),
         ("folds = 2", "folds = ", "line 8"),
         ("folds = 2", 'exclude = ["0", "1", "2", "3"]', "need 3 cases"),
         ('["tongs"]', '["tong"]', "'tong' is used but not defined"),
         ("labels.csv", "gone.csv", "gone.csv: No such file"),
+        ("views = 2", "views = 1000000", "training.views: .* 100"),
+        ("[training]", "[[training]]", "training: .*dictionary"),
+        ("tuned_blocks = 1", "tuned_blocks = 2", "has 2 blocks"),
+        ("/llama'", "/encoder'", "narrator must be one of llama, .* not dinov2"),
+        ("/encoder'", "/llama'", "must be a dinov2 model, not llama"),
         ("[84, 56]", "[80, 56]", "multiple of 14"),
     ],
 )
@@ -78,3 +107,14 @@ def test_an_interrupted_run_resumes_to_the_same_weights(tmp_path, monkeypatch):
         run("broken", stop_at=6)
     assert run("broken") == (whole, [6, 7, 8, 9])
     assert run("broken") == (whole, [])
+    (tmp_path / "broken").write_bytes((tmp_path / "whole").read_bytes()[:100])
+    with pytest.raises(scrubin.ScrubinError, match="damaged; delete it"):
+        run("broken")
+
+
+def test_a_launchers_precision_is_ignored_and_sharding_that_cannot_be_saved_is_refused(monkeypatch):
+    monkeypatch.setenv("ACCELERATE_MIXED_PRECISION", "fp16")
+    assert team.__wrapped__().mixed_precision == "no"
+    monkeypatch.setattr(Accelerator, "distributed_type", DistributedType.DEEPSPEED)
+    with pytest.raises(scrubin.ScrubinError, match="FSDP version 2"):
+        team.__wrapped__()

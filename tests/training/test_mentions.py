@@ -4,8 +4,8 @@ from support import narrated
 from scrubin.corpus.labels import Names
 from scrubin.narration.terms import Terms
 from scrubin.procedure import Activity, Procedure
-from scrubin.training.interleaving import shared_words, short_form
 from scrubin.training.mentions import mentioned, narrated_labels
+from scrubin.training.sentences import shared_words, short_form
 
 PROCEDURE = Procedure.model_validate(
     {
@@ -31,6 +31,7 @@ TERMS = Terms(PROCEDURE)
         ("Now the probe comes in.", [Activity("probe")]),
         ("We don\u2019t lift the peg with the tongs.", []),
         ("We avoid the peg.", []),
+        ("We wouldn't lift the peg with the tongs.", []),
     ],
 )
 def test_what_a_sentence_shows(sentence, expected):

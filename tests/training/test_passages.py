@@ -19,7 +19,7 @@ from scrubin.decoding.text import load_tokenizer
 from scrubin.devices import Placement
 from scrubin.training.footage import Second
 from scrubin.training.interleaving import Narrated, backbone_turns
-from scrubin.training.passages import IGNORED, Turn, passages
+from scrubin.training.passages import IGNORED, Turn, count_passages, passages
 from scrubin.training.recipe import Recipe
 from scrubin.training.trainee import BackboneTrainee
 
@@ -34,6 +34,7 @@ def numbered(count):
 def test_each_window_is_taught_once_and_nothing_else_is(count, vision_windows, text_tokens):
     cut = list(passages(OPENING, numbered(count), Ledger(vision_windows, text_tokens)))
     assert [token for each in cut for token in each.targets if token != IGNORED] == list(range(1, count + 1))
+    assert len(cut) == count_passages(count, Ledger(vision_windows, 0))
     assert all(sum(span.opens_window for span in each.spans) <= vision_windows + SLACK for each in cut)
 
 

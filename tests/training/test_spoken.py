@@ -1,6 +1,7 @@
 """Training from a corpus's speech, on a drawn procedure and tiny random models."""
 
 import os
+import shutil
 import subprocess
 import sys
 import tomllib
@@ -13,6 +14,7 @@ from support import narrated, toy
 from support.media import of_type, write_lossless
 
 import scrubin
+from scrubin.corpus.store import SENTENCES
 from scrubin.pack import ADAPTER, NARRATOR
 from scrubin.training.recipe import Recipe
 
@@ -64,6 +66,22 @@ def test_a_pretrained_backbone_learns_to_mark_states_and_speak(corpus, new_case,
     events = list(scrubin.watch(new_case, pack))
     assert stages(events)[0] == ("lifting", "reach")
     assert " ".join(words.text for words in of_type(events, "words")).startswith("Now the tongs lift the peg.")
+
+
+def test_speech_that_no_two_videos_share_does_not_leave_the_pack_silent(corpus, new_case, tmp_path, caplog):
+    shutil.copytree(corpus, tmp_path / "corpus", ignore=shutil.ignore_patterns("work"))
+    sentences = [
+        narrated.utterance(f"v{seed}", start, f"{'very' * seed}so {text}", kind)
+        for seed in range(6)
+        for start, text, kind in narrated.SPEECH
+    ]
+    (tmp_path / "corpus" / SENTENCES).write_text("".join(f"{each.model_dump_json()}\n" for each in sentences))
+    recipe = (corpus / "recipe.toml").read_text().replace("context_epochs = 9", "narrator_steps = 120")
+    (tmp_path / "corpus" / "recipe.toml").write_text(recipe)
+    pack = scrubin.train(tmp_path / "corpus", tmp_path / "pack", work=corpus / "work")
+    assert "Only 0 of the 10 action sentences" in caplog.text
+    assert "tongs" in " ".join(words.text for words in of_type(list(scrubin.watch(new_case, pack)), "words"))
+    assert all(each in (pack / "README.md").read_text() for each in ("by rule", "labels come from narration"))
 
 
 def test_the_preset_is_the_papers(corpus):

@@ -24,6 +24,7 @@ from scrubin.training.workflow import learn_stages
 _MOST_CASES = 12  # Plenty for three weights, and each costs a pass of the filter at every step of the search.
 _CLIP_FRAMES, _CLIP_STRIDE, _CLIP_WEIGHT = 8, 20, 0.3
 _LABEL_NOISE = 0.01
+_NEVER = -30.0  # The offset for an instrument that no label shows, whose score means nothing.
 # Sparse frames ask for more, but in unbroken video that overrules what has already happened.
 _MOST_FOR_SCENE = {"instruments": 0.75, "pictures": 1.5}
 
@@ -51,7 +52,7 @@ def _best(loss: Callable[[Floats], float], guess: list[float], highest: list[flo
     )
 
 
-def _fit_scaling(held_out: list[HeldOut], procedure: Procedure) -> InstrumentScaling:
+def _fit_scaling(held_out: list[HeldOut], cases: list[Case], procedure: Procedure) -> InstrumentScaling:
     logits = np.concatenate([each.smoothed() for each in held_out]).astype(float)
     labels = [label for each in held_out for label in each.case.frames]
     signs = np.array(
@@ -67,15 +68,18 @@ def _fit_scaling(held_out: list[HeldOut], procedure: Procedure) -> InstrumentSca
 
     count = len(procedure.instruments)
     fitted = minimize(loss, [1] + [0] * count, bounds=[(0.05, None)] + [(None, None)] * count).x
-    return InstrumentScaling(fitted[:1], fitted[1:])
+    shown = {name for case in cases for label in case.frames for name in label.present}
+    offsets = np.where([name in shown for name in procedure.instruments], fitted[1:], _NEVER)
+    return InstrumentScaling(fitted[:1], offsets)
 
 
-class _PhaseReplay:
+class _Replay:
     """Runs the filter over a held-out case, with priors that did not come from it."""
 
-    def __init__(self, held: HeldOut, others: list[Case], about: Description, scaling: InstrumentScaling) -> None:
-        self._about, self._workflow = about, learn_stages(others, about)
-        self._usage = instrument_usage(others, about.procedure)
+    def __init__(self, held: HeldOut, cases: list[Case], about: Description, scaling: InstrumentScaling) -> None:
+        others = [case for case in cases if case.name != held.case.name]
+        self.held, self._about, self._workflow = held, about, learn_stages(others, about)
+        self._usage, self._usual = instrument_usage(others, about.procedure), usual_activities(others, about.procedure)
         self._rows = list(zip(held.seconds, scaling.chances(held.smoothed()), held.sight.phases, strict=True))
         self._truth = np.array([stage_truth(label, about.tracked) for label in held.case.frames])
 
@@ -83,6 +87,10 @@ class _PhaseReplay:
         update = stage_filter(self._about, self._workflow, PhaseEvidence(self._usage, weights)).update
         origin = 0 if rows.start is None else self._rows[rows.start][0]
         return np.array([update(second - origin, *evidence) for second, *evidence in self._rows[rows]])
+
+    def triplet_clues(self, activities: Activities, phase_weights: Floats) -> Floats:
+        phases = self.phases(phase_weights) @ membership(self._about, "phase")
+        return activities.clues(self._usual, phases, self.held.sight.actions, self.held.sight.targets)
 
     def loss(self, weights: Floats) -> float:
         """Over the whole case, and over short clips of it, as when a recording starts mid-operation."""
@@ -94,15 +102,10 @@ class _PhaseReplay:
         return (surprise(slice(None)) + _CLIP_WEIGHT * clips * _CLIP_STRIDE / _CLIP_FRAMES) / len(self._rows)
 
 
-def _fit_triplet_weights(replayed: list[tuple[HeldOut, list[Case], Floats]], procedure: Procedure) -> Floats:
+def _fit_triplet_weights(replays: list[_Replay], phase_weights: Floats, procedure: Procedure) -> Floats:
     activities = Activities(procedure)
-    clues = np.concatenate(
-        [
-            activities.clues(usual_activities(others, procedure), phases, held.sight.actions, held.sight.targets)
-            for held, others, phases in replayed
-        ]
-    )
-    labels = [label for held, *_ in replayed for label in held.case.frames]
+    clues = np.concatenate([replay.triplet_clues(activities, phase_weights) for replay in replays])
+    labels = [label for replay in replays for label in replay.held.case.frames]
     truth = np.array([[activity in (label.activities or ()) for activity in procedure.activities] for label in labels])
     return _best(
         lambda weights: -np.log(activities.given_instrument(clues, weights)[truth]).sum(), [1, 0.2, 0.2], [3, 3, 3]
@@ -112,29 +115,18 @@ def _fit_triplet_weights(replayed: list[tuple[HeldOut, list[Case], Floats]], pro
 def calibrate(about: Description, held_out: list[HeldOut], cases: list[Case]) -> Calibration:
     """`cases` are those of `held_out`, and any that have only a timeline."""
     procedure = about.procedure
-    scaling = _fit_scaling(held_out, procedure)
-    richest = sorted(held_out, key=lambda each: all(label.activities is None for label in each.case.frames))[
-        :_MOST_CASES
-    ]
-    others = [[case for case in cases if case.name != held.case.name] for held in richest]
-    replays = [_PhaseReplay(held, rest, about, scaling) for held, rest in zip(richest, others, strict=True)]
+    scaling = _fit_scaling(held_out, cases, procedure)
+    with_triplets_first = sorted(held_out, key=lambda each: all(one.activities is None for one in each.case.frames))
+    replays = [_Replay(held, cases, about, scaling) for held in with_triplets_first[:_MOST_CASES]]
     phase_weights = _best(
         lambda weights: sum(replay.loss(weights) for replay in replays),
         [1, 1, 0.5],
         [3, 3, _MOST_FOR_SCENE[about.tracking]],
     )
-    replayed: list[tuple[HeldOut, list[Case], Floats]] = list(
-        zip(
-            richest,
-            others,
-            [replay.phases(phase_weights) @ membership(about, "phase") for replay in replays],
-            strict=True,
-        )
-    )
     return Calibration(
         scaling,
         learn_stages(cases, about),
         PhaseEvidence(instrument_usage(cases, procedure), phase_weights),
-        TripletEvidence(usual_activities(cases, procedure), _fit_triplet_weights(replayed, procedure)),
+        TripletEvidence(usual_activities(cases, procedure), _fit_triplet_weights(replays, phase_weights, procedure)),
         fit_familiarity(as_watched([each.summaries for each in held_out], [each.quantised for each in held_out])),
     )

@@ -31,9 +31,7 @@ _TITLES = {
 _ORIGINS = {
     "labels": "The narration that it learned from was derived from these labels by rule. No surgeon wrote or spoke it, "
     "and the narrator says no more than the heads observe.",
-    "speech": "It learned from narration. Phases come from chapters; steps were found in the speech by a model; and an "
-    "instrument or triplet counts as present where the speaker names it. Unless the recipe added labels, the scores "
-    "below are against these model-made ones.",
+    "speech": "Its narrator learned from what was said in the videos. See the limits for where the labels come from.",
 }
 
 
@@ -82,6 +80,7 @@ def _card(about: Description, report: Report) -> str:
         if name in report.tuned
     ]
     columns = ["instrument_map", "phase_accuracy", "instrument_auc", "action_auc", "target_auc", "inside"]
+    columns = [name for name in columns if name in report.tuned]
     by_case = [
         [case, str(report.frames[case]), *(_cell(scores, name) for name in columns)]
         for case, scores in report.cases.items()

@@ -9,13 +9,24 @@ import torch
 from pydantic import BaseModel
 
 from scrubin.backbones.backbone import Picture, Tower
+from scrubin.backbones.dialects import DIALECTS
+from scrubin.backbones.loading import load_model, tower_of
+from scrubin.cluster.spreading import Needs, PerProcess, spread
+from scrubin.devices import Placement
+from scrubin.engine import Engine
 from scrubin.events import Observation
+from scrubin.hub import Pretrained
 from scrubin.narration.pretrained import scope_frames
+from scrubin.pack import CALIBRATION, HEADS, Pack
 from scrubin.perception.observer import Observer
-from scrubin.storage import appearing_whole
+from scrubin.progress import progress
+from scrubin.storage import appearing_whole, fingerprint, stamp
+from scrubin.training.loop import fastest_dtype
 from scrubin.video.file import VideoFiles
 from scrubin.video.windows import Window, windows
 
+_REVISION = 1  # Raise it when the files change.
+_GIGABYTES = 2
 _INDEX, _ROWS = "seconds.jsonl", "rows.float16"
 
 
@@ -33,20 +44,51 @@ class Second(NamedTuple):
     """A backbone's, or one with the rows of the pack's own encoder."""
 
 
+def cached_footage(pack: Pack, videos: list[Path], work: Path, ray: str | None) -> list[Path]:
+    """A folder for each video. Those that `work` lacks are watched with `pack`, here or on the cluster at `ray`."""
+    about, model = pack.about, pack.about.narrator.model
+    has_tower = model.kind() in DIALECTS
+    heads = pack.hash_of(HEADS), pack.hash_of(CALIBRATION), about.procedure, about.thresholds
+    key = fingerprint(_REVISION, heads, has_tower and model.stamp())
+    jobs = [(video, work / "footage" / fingerprint(key, stamp(video))) for video in videos]
+    engine = PerProcess(lambda: Engine(pack, narrate=False))
+    tower = PerProcess(lambda: _load_tower(model) if has_tower else None)
+
+    def watch(job: tuple[Path, Path]) -> None:
+        video, folder = job
+        if not folder.exists():
+            with appearing_whole(folder) as draft:
+                _write(_watched(video, engine.loaded.observer(), tower.loaded), draft)
+
+    needs = Needs(_GIGABYTES, None if has_tower else "cpu", reads=videos, writes=work)
+    for _, done in progress(spread(watch, jobs, ray, needs), "Watching the videos", len(jobs)):
+        done()
+    return [folder for _, folder in jobs]
+
+
+def _load_tower(model: Pretrained) -> Tower:
+    device = Placement.choose("auto", is_reference=False).device
+    return tower_of(load_model(model.folder(), fastest_dtype(device.type))).to(device).encode
+
+
+def _watched(video: Path, observer: Observer, tower: Tower | None) -> Iterator[Second]:
+    for window in windows(VideoFiles([video])):
+        if isinstance(window, Window) and (seen := observer.observe(window)).observation.view == "inside":
+            pictures = tower(scope_frames([window])) if tower else [Picture(seen.summaries)]
+            yield Second(seen.observation, seen.is_still, pictures)
+
+
 @torch.no_grad()
-def write_footage(video: Path, observer: Observer, tower: Tower | None, folder: Path) -> None:
-    with appearing_whole(folder) as draft:
-        draft.mkdir()
-        with (draft / _INDEX).open("w", encoding="utf-8") as index, (draft / _ROWS).open("wb") as rows:
-            for window in windows(VideoFiles([video])):
-                if isinstance(window, Window) and (seen := observer.observe(window)).observation.view == "inside":
-                    pictures = tower(scope_frames([window])) if tower else [Picture(seen.summaries)]
-                    arrays = [torch.as_tensor(each.rows).half().cpu().numpy() for each in pictures]
-                    rows.writelines(array.tobytes() for array in arrays)
-                    grid = None if pictures[0].grid is None else (pictures[0].grid.max(axis=1) + 1).tolist()
-                    shapes = [array.shape for array in arrays]
-                    entry = _Entry(observation=seen.observation, is_still=seen.is_still, shapes=shapes, grid=grid)
-                    print(entry.model_dump_json(), file=index)
+def _write(seconds: Iterator[Second], folder: Path) -> None:
+    folder.mkdir()
+    with (folder / _INDEX).open("w", encoding="utf-8") as index, (folder / _ROWS).open("wb") as rows:
+        for observation, is_still, pictures in seconds:
+            arrays = [torch.as_tensor(each.rows).half().cpu().numpy() for each in pictures]
+            rows.writelines(array.tobytes() for array in arrays)
+            grid = None if pictures[0].grid is None else (pictures[0].grid.max(axis=1) + 1).tolist()
+            shapes = [array.shape for array in arrays]
+            entry = _Entry(observation=observation, is_still=is_still, shapes=shapes, grid=grid)
+            print(entry.model_dump_json(), file=index)
 
 
 def seconds_in(folder: Path) -> int:

@@ -31,47 +31,41 @@ def stage_truth(label: Label, tracked: list[Stage]) -> Floats:
     return np.asarray(fits / max(fits.sum(), 1), np.float32)
 
 
-class _Truth:
-    """Labels as tensors. All zeros, or a zero in `known`, means not labelled."""
+def _tensor(rows: object) -> Tensor:
+    return torch.from_numpy(np.array(rows, np.float32))
 
-    def __init__(self, labels: list[Label], about: Description) -> None:
-        procedure, tracked = about.procedure, about.tracked
-        names = list(procedure.instruments)
 
-        def stacked(rows: list[list[bool]] | list[np.ndarray]) -> Tensor:
-            return torch.from_numpy(np.array(rows, np.float32))
+def _slot_truth(labels: list[Label], instruments: list[str], slot: str, choices: list[str | None]) -> Tensor:
+    """Labels x instruments x choices. All zeros means not labelled."""
+    counts = np.zeros((len(labels), len(instruments), len(choices)), np.float32)
+    for row, label in zip(counts, labels, strict=True):
+        for activity in label.activities or ():
+            row[instruments.index(activity.instrument)] += one_hot(getattr(activity, slot), choices)
+    return functional.normalize(torch.from_numpy(counts), p=1, dim=-1)
 
-        def doing(slot: str, choices: list[str | None]) -> Tensor:
-            counts = np.zeros((len(labels), len(names), len(choices)), np.float32)
-            for row, label in zip(counts, labels, strict=True):
-                for activity in label.activities or ():
-                    row[names.index(activity.instrument)] += one_hot(getattr(activity, slot), choices)
-            return functional.normalize(torch.from_numpy(counts), p=1, dim=-1)
 
-        self.present = stacked([[name in label.present for name in names] for label in labels])
-        self.known = stacked([[name in label.instruments for name in names] for label in labels])
-        boxed = stacked([[any(box.instrument == name for box in label.boxes) for name in names] for label in labels])
-        # An absent instrument is absent from every patch; a present one needs its box.
-        self.located = torch.maximum(self.known - self.present, boxed)
-        self.phases = stacked([stage_truth(label, tracked) for label in labels])
-        self.actions, self.targets = (
-            doing("action", [*procedure.actions, None]),
-            doing("target", [*procedure.targets, None]),
-        )
+def _choice_loss(scores: Tensor, truth: Tensor) -> Tensor:
+    smoothed = 0.9 * truth + 0.1 * truth.mean(dim=-1, keepdim=True)
+    return -(smoothed * scores.log_softmax(-1)).sum() / truth.sum().clamp(min=len(truth) / 2)
 
-    def loss(self, logits: Logits, masks: Tensor, rows: Tensor) -> Tensor:
-        def chosen(scores: Tensor, truth: Tensor) -> Tensor:
-            smoothed = 0.9 * truth + 0.1 * truth.mean(dim=-1, keepdim=True)
-            return -(smoothed * scores.log_softmax(-1)).sum() / truth.sum().clamp(min=len(rows) / 2)
 
-        binary = functional.binary_cross_entropy_with_logits
-        return (
-            binary(logits.instruments, self.present[rows], self.known[rows])
-            + _MAP_WEIGHT * binary(logits.maps, masks, self.located[rows, None])
-            + _PHASE_WEIGHT * chosen(logits.phases, self.phases[rows])
-            + _TRIPLET_WEIGHT
-            * (chosen(logits.actions, self.actions[rows]) + chosen(logits.targets, self.targets[rows]))
-        )
+def _loss(logits: Logits, labels: list[Label], masks: Tensor, about: Description) -> Tensor:
+    procedure, names = about.procedure, list(about.procedure.instruments)
+    present = _tensor([[name in label.present for name in names] for label in labels])
+    known = _tensor([[name in label.instruments for name in names] for label in labels])
+    boxed = _tensor([[any(box.instrument == name for box in label.boxes) for name in names] for label in labels])
+    # An absent instrument is absent from every patch; a present one needs its box.
+    located = torch.maximum(known - present, boxed)
+    stages = _tensor([stage_truth(label, about.tracked) for label in labels])
+    actions = _slot_truth(labels, names, "action", [*procedure.actions, None])
+    targets = _slot_truth(labels, names, "target", [*procedure.targets, None])
+    binary = functional.binary_cross_entropy_with_logits
+    return (
+        binary(logits.instruments, present, known)
+        + _MAP_WEIGHT * binary(logits.maps, masks, located[:, None])
+        + _PHASE_WEIGHT * _choice_loss(logits.phases, stages)
+        + _TRIPLET_WEIGHT * (_choice_loss(logits.actions, actions) + _choice_loss(logits.targets, targets))
+    )
 
 
 def train_heads(
@@ -79,7 +73,6 @@ def train_heads(
 ) -> Heads:
     frames = [(each, index) for each in cases for index in range(len(each.case.frames))]
     labels = [each.case.frames[index] for each, index in frames]
-    truth = _Truth(labels, about)
     # Long runs of nearly equal frames would otherwise drown the rest.
     kinds = [(label.case, label.phase, label.step, *sorted(label.present)) for label in labels]
     counts = Counter(kinds)
@@ -98,7 +91,7 @@ def train_heads(
         tokens = torch.cat([tokens[:, :1], tokens[:, 1:].take_along_dim(kept, 1)], dim=1)
         with mixed_precision():
             logits = heads(tokens.float())
-        return truth.loss(logits, masks.take_along_dim(kept, 1), torch.from_numpy(rows))
+        return _loss(logits, [labels[row] for row in rows], masks.take_along_dim(kept, 1), about)
 
     rest = [parameter for name, parameter in heads.named_parameters() if not name.startswith("blocks.")]
     optimise(

@@ -1,8 +1,7 @@
 """Interleaves a video's seconds with its states and its speaker's words: SurgOnAir's equations 1 and 2."""
 
 import random
-import re
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -14,17 +13,17 @@ from scrubin.backbones.turns import Turns
 from scrubin.corpus.labels import Names
 from scrubin.corpus.store import Utterance, Video
 from scrubin.decoding.text import encode
-from scrubin.glossary import Glossary
-from scrubin.narration.briefing import LONGEST_SENTENCE, Briefing
+from scrubin.narration.briefing import Briefing
 from scrubin.narration.filters import is_supported
 from scrubin.narration.sequence import LONGEST_DRAFT, Layout
 from scrubin.narration.states import state_text, state_written
-from scrubin.narration.terms import NEGATIONS, Terms, split_words
+from scrubin.narration.terms import Terms
 from scrubin.pack import Description
 from scrubin.procedure import Stage
 from scrubin.training.footage import Second
 from scrubin.training.mentions import stage_of
 from scrubin.training.passages import Turn
+from scrubin.training.sentences import short_form
 
 _DOUBT_SECONDS = 30
 _LATEST = 3  # Seconds that a sentence may wait for its evidence.
@@ -34,34 +33,6 @@ class Narrated(NamedTuple):
     video: Video
     sentences: list[Utterance]
     seconds: Iterable[Second]
-
-
-def short_form(sentence: str) -> str | None:
-    """As the compact narrator would put it: with one full stop, and cut after a clause if it is too long."""
-    text = sentence.replace("\u2019", "'").rstrip(" .!?,;:\u2026")
-    if len(text.split()) > LONGEST_SENTENCE:
-        cuts = (text[: found.start()] for found in re.finditer(r",? (?:and|which|while|so|then) |[,;] ", text))
-        text = max((cut for cut in cuts if len(cut.split()) <= LONGEST_SENTENCE), key=len, default="")
-    return f"{text[0].upper()}{text[1:]}." if text and "." not in text else None
-
-
-def shared_words(videos: Iterable[Iterable[str]], terms: Terms) -> list[str]:
-    """The ordinary words that the narrator may use.
-
-    A word that only one video has may be a name or a mishearing. A negation would turn a claim around. An instrument
-    or a structure outside the pack's vocabulary could never have evidence.
-    """
-
-    def ordinary(sentence: str) -> list[str]:
-        for mention in reversed(Glossary.general().find(sentence)):
-            if mention.term.kind in ("instrument", "structure"):
-                sentence = f"{sentence[: mention.start]} {sentence[mention.end :]}"
-        return terms.read(split_words(sentence))[1]
-
-    counts = Counter(
-        word for sentences in videos for word in {word for sentence in sentences for word in ordinary(sentence)}
-    )
-    return sorted(word for word, count in counts.items() if count > 1 and word not in NEGATIONS)
 
 
 def compact_turns(

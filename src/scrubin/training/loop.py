@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from pathlib import Path
+from pickle import UnpicklingError
 from time import monotonic
 
 import torch
@@ -51,7 +52,10 @@ def _optimiser(groups: Groups) -> Optimizer:
 
 @torch.no_grad()
 def _resume(optimiser: Optimizer, parameters: list[Tensor], checkpoint: Path) -> int:
-    saved = torch.load(checkpoint, weights_only=True, mmap=True)
+    try:
+        saved = torch.load(checkpoint, weights_only=True, mmap=True)
+    except (OSError, RuntimeError, UnpicklingError) as error:
+        raise ScrubinError(f"{checkpoint}: this checkpoint is damaged; delete it and run again") from error
     for parameter, value in zip(parameters, saved["parameters"], strict=True):
         parameter.copy_(sharded_like(value, parameter))
     if saved["optimiser"]:
@@ -83,7 +87,7 @@ def _run(
         flags = torch.tensor([not loss.isfinite(), monotonic() > due], dtype=torch.float32, device=loss.device)
         has_diverged, is_due = (team().reduce(flags) if is_shared else flags).tolist()
         if has_diverged:
-            raise ScrubinError(f"{description}: training diverged at step {step}")
+            raise ScrubinError(f"{description}: training diverged at step {step}; try a lower `learning_rate`")
         optimiser.zero_grad()
         loss.backward()
         nn.utils.clip_grad_norm_(parameters, 1.0)

@@ -1,12 +1,15 @@
 """Labels from narration: chapters and steps give the stage, and what a speaker names is taken to be in view."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Iterator
 from contextlib import suppress
+from operator import itemgetter
 
 from scrubin.corpus.labels import Label, Names
 from scrubin.corpus.store import Stretch, Utterance, Video
-from scrubin.narration.terms import NEGATIONS, Terms, split_words
+from scrubin.curation.meaning import is_negation
+from scrubin.narration.terms import Terms, split_words
 from scrubin.procedure import ANY_ACTION, ANY_INSTRUMENT, WHOLE_OPERATION, Activity, Procedure, Stage
 
 _LINGERS = 20  # Seconds for which a mention holds, within its step.
@@ -25,7 +28,7 @@ def stage_of(stretch: Stretch | None, names: Names) -> Stage:
 
 def mentioned(sentence: str, terms: Terms, procedure: Procedure) -> Iterator[Activity]:
     """Whole triplets, and instruments alone. A sentence with a negation shows nothing."""
-    if NEGATIONS.intersection(split_words(sentence)):
+    if any(map(is_negation, split_words(sentence))):
         return
     unnamed = ANY_INSTRUMENT if ANY_INSTRUMENT in procedure.instruments else None
     vague = ANY_ACTION if ANY_ACTION in procedure.actions else None
@@ -37,20 +40,22 @@ def mentioned(sentence: str, terms: Terms, procedure: Procedure) -> Iterator[Act
             yield Activity(claim.instrument)
 
 
+def _between(heard: list[tuple[float, Activity]], start: float, end: float) -> list[Activity]:
+    first, last = (bisect_left(heard, time, key=itemgetter(0)) for time in (start, end))
+    return [activity for _, activity in heard[first:last]]
+
+
 def narrated_labels(video: Video, sentences: list[Utterance], names: Names, terms: Terms) -> Iterator[Label]:
     """One for each second. An instrument is absent only from a narrated step in which nobody names it."""
     procedure = names.procedure
+    in_order = sorted(sentences, key=lambda each: each.start)
+    heard = [(each.start, activity) for each in in_order for activity in mentioned(each.text, terms, procedure)]
     for stretch in video.stretches:
         phase, step = stage_of(stretch, names)
-        heard = [
-            (int(each.start), activity)
-            for each in sentences
-            if stretch.start <= each.start < stretch.end
-            for activity in mentioned(each.text, terms, procedure)
-        ]
-        absent = procedure.instruments.keys() - {each.instrument for _, each in heard} if heard else set()
+        named = _between(heard, stretch.start, stretch.end)
+        absent = procedure.instruments.keys() - {each.instrument for each in named} if named else set()
         for second in range(math.ceil(stretch.start), math.ceil(min(stretch.end, video.duration - 1))):
-            recent = [activity for began, activity in heard if 0 <= second - began < _LINGERS]
+            recent = _between(heard, max(second + 1 - _LINGERS, stretch.start), min(second + 1, stretch.end))
             doing = {each.instrument: each for each in recent if each.action}
             yield Label(
                 video.name,

@@ -1,10 +1,11 @@
 """Cuts a stream into training sequences that are laid out as the cache is at inference."""
 
 from collections.abc import Iterable, Iterator
+from itertools import repeat
 from typing import NamedTuple
 
 from scrubin.decoding.ledger import Ledger
-from scrubin.decoding.spans import Span
+from scrubin.decoding.spans import Kind, Span
 
 IGNORED = -100
 
@@ -44,3 +45,9 @@ def passages(opening: Span, turns: Iterable[Turn], ledger: Ledger) -> Iterator[P
         ledger.spans += said
     if taught:
         yield Passage(ledger.spans, taught)
+
+
+def count_passages(windows: int, ledger: Ledger) -> int:
+    """Where a stream is cut does not depend on what it holds."""
+    silent = Turn([Span(Kind.VISION, (), opens_window=True)], [Span(Kind.END, ())])
+    return sum(1 for _ in passages(Span(Kind.CONTEXT, ()), repeat(silent, windows), ledger))

@@ -1,26 +1,23 @@
 """A recipe: the procedure, where its labels or its corpus are, and how long to train."""
 
-from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Literal, Self
 
-import numpy as np
 from pydantic import Field, model_validator
 
-from scrubin.corpus.labels import Case, Label, Names, case_name, gather
+from scrubin.corpus.labels import Case, case_name
 from scrubin.corpus.labelsets import LabelSet
-from scrubin.corpus.store import Corpus, Split
 from scrubin.errors import ScrubinError, reading
 from scrubin.hub import Pretrained
-from scrubin.narration.terms import Terms
 from scrubin.pack import Description
 from scrubin.procedure import Settings
-from scrubin.storage import fingerprint, read_toml
-from scrubin.training.mentions import narrated_labels
-from scrubin.training.trainee import Tuning
+from scrubin.storage import fingerprint
+from scrubin.textfiles import read_toml
 
-PRESETS: dict[str, dict[str, dict[str, Any]]] = {
+Tuning = Literal["lora", "full"]
+FEWEST_CASES = 3
+
+_PRESETS: dict[str, dict[str, dict[str, Any]]] = {
     # The paper's stride of 1 s and 2 frames a second are those of every window.
     "surgonair": {
         "narrator": {"model": {"id": "chenjoya/LiveCC-7B-Base"}},
@@ -28,23 +25,27 @@ PRESETS: dict[str, dict[str, dict[str, Any]]] = {
     }
 }
 _RATES = {"lora": 2e-3, "full": 2e-5}
-_FEWEST_CASES = 3
+_MOST_STEPS, _MOST_EPOCHS = 10_000_000, 1000
+_LABELLED_BY_MODELS = (
+    "Its labels come from narration: phases from chapters, steps as a model found them in the speech, and an "
+    "instrument or triplet wherever the speaker names it. Unless the recipe added others, its scores are against these."
+)
 
 
 class Training(Settings):
-    seed: int = Field(default=0, ge=0)
+    seed: int = Field(default=0, ge=0, lt=2**63)
     exclude: list[str] = []
     folds: int = Field(default=4, ge=2)
     frames_per_case: int = Field(default=600, ge=1)
-    views: int = Field(default=6, ge=1)
-    head_steps: int = Field(default=1000, ge=1)
-    narrator_steps: int = Field(default=1200, ge=4)
+    views: int = Field(default=6, ge=1, le=100)
+    head_steps: int = Field(default=1000, ge=1, le=_MOST_STEPS)
+    narrator_steps: int = Field(default=1200, ge=4, le=_MOST_STEPS)
     tuning: Tuning = "lora"
-    learning_rate: float | None = Field(default=None, gt=0)
-    context_epochs: int = Field(default=2, ge=0)
-    title_epochs: int = Field(default=1, ge=0)
+    learning_rate: float | None = Field(default=None, gt=0, le=1)
+    context_epochs: int = Field(default=2, ge=0, le=_MOST_EPOCHS)
+    title_epochs: int = Field(default=1, ge=0, le=_MOST_EPOCHS)
     doubt: float = Field(default=0, ge=0, lt=1)
-    batch: int = Field(default=2, ge=1)
+    batch: int = Field(default=2, ge=1, le=1024)
 
     @model_validator(mode="after")
     def _has_an_epoch(self) -> Self:
@@ -77,84 +78,43 @@ class Recipe(Description):
         tuning: str | None = None,
         variant: str | None = None,
     ) -> Self:
-        if preset and preset not in PRESETS:
-            raise ScrubinError(f"unknown preset {preset!r}; choose {', '.join(PRESETS)}")
+        """The preset overrides the file, and the last three override both."""
+        if preset and preset not in _PRESETS:
+            raise ScrubinError(f"unknown preset {preset!r}; choose {', '.join(_PRESETS)}")
         chosen: dict[str, dict[str, Any]] = {
             "narrator": {"model": model and Pretrained.named(model), "variant": variant},
             "training": {"tuning": tuning},
         }
-        with reading(path, TypeError):
-            tables = read_toml(path)
-            for changes in (PRESETS.get(preset or "", {}), chosen):
-                for name, table in changes.items():
-                    tables[name] = tables.get(name, {}) | {
-                        key: value for key, value in table.items() if value is not None
-                    }
+        tables = read_toml(path)
+        for name, overrides in (*_PRESETS.get(preset or "", {}).items(), *chosen.items()):
+            if isinstance(table := tables.setdefault(name, {}), dict):
+                table.update({key: value for key, value in overrides.items() if value is not None})
+        with reading(path):
             return cls.model_validate(tables)
-
-    def cases(self, root: Path) -> list[Case]:
-        """Those to train on."""
-        cases = self._cases(root, "train")
-        if (count := sum(any(label.phase for label in case.frames) for case in cases)) < _FEWEST_CASES:
-            raise ScrubinError(
-                f"training and scoring need {_FEWEST_CASES} cases with pictures that have a phase; found {count}"
-                + (
-                    ". Only videos on the train side count, and only chapters that the recipe lists"
-                    if self.corpus
-                    else ""
-                )
-            )
-        return cases
-
-    def tested_cases(self, root: Path) -> list[Case]:
-        """The corpus's test side."""
-        return [case for case in self._cases(root, "test") if case.frames] if self.corpus else []
-
-    def _cases(self, root: Path, split: Split) -> list[Case]:
-        names, excluded = Names(self.procedure), set(map(case_name, self.training.exclude))
-        corpus = Corpus(root / self.corpus) if self.corpus else None
-        videos = {case_name(video.name): video for video in corpus.videos} if corpus else {}
-        given: dict[str, list[Label]] = {name: [] for name in videos}
-        for label in (label for each in self.data for label in each.read(root, names)):
-            given.setdefault(label.case, []).append(label)
-
-        def joined(name: str) -> Iterator[Label]:
-            """Labels that were given win over those from narration."""
-            video = videos.get(name)
-            yield from (replace(label, case=video.name) if video else label for label in given.pop(name))
-            if corpus and video:
-                if video.path and not video.path.is_file():
-                    raise ScrubinError(f"{video.path}: the corpus's video is gone; curate again from where it is now")
-                yield from narrated_labels(video, corpus.actions(video), names, Terms(self.procedure))
-
-        wanted = [name for name in given if (videos[name].split if name in videos else "train") == split]
-        cases = (case for name in sorted(set(wanted) - excluded) for case in gather(joined(name)))
-        return [replace(case, frames=_thinned(case.frames, self.training.frames_per_case)) for case in cases]
 
     def description(self, cases: list[Case]) -> Description:
         """What the pack says of itself, with every triplet that the labels show made possible."""
         about = self.model_dump(include=set(Description.model_fields))
-        for part, settings in (("encoder", self.encoder), ("narrator", self.narrator)):
-            about[part]["model"] = settings.model.pinned()
-        labels = [label for case in cases for label in case.frames]
-        for instrument, action, target in sorted(
-            {each for label in labels for each in label.activities or ()}, key=str
-        ):
+        about["encoder"]["model"] = self.encoder.model.pinned()
+        about["narrator"] |= {"model": self.narrator.model.pinned(), "learned_from": "labels"}
+        shown = {each for case in cases for label in case.frames for each in label.activities or ()}
+        for instrument, action, target in sorted(shown, key=str):
             if action:
                 targets = about["procedure"]["instruments"][instrument]["does"].setdefault(action, [])
-                targets += [target] if target and target not in targets else []
-        steps = [step for phase in self.procedure.phases.values() for step in phase.steps.values()]
-        has_instruments = sum(any(label.present for label in case.frames) for case in cases) >= _FEWEST_CASES
-        by_instruments = has_instruments and not self.corpus and all(step.instruments for step in steps)
+                if target and target not in targets:
+                    targets.append(target)
         about["trained_on"] = sorted(fingerprint(case_name(case.name)) for case in cases)
-        about["tracking"] = "instruments" if by_instruments else "pictures"
-        about["narrator"]["learned_from"] = "speech" if self.corpus else "labels"
-        return Description.model_validate(about)
+        about["tracking"] = "instruments" if self._can_track_instruments(cases) else "pictures"
+        if self.corpus:
+            about["limits"].append(_LABELLED_BY_MODELS)
+        with reading("the recipe, with the labels' triplets added"):
+            return Description.model_validate(about)
+
+    def _can_track_instruments(self, cases: list[Case]) -> bool:
+        steps = [step for phase in self.procedure.phases.values() for step in phase.steps.values()]
+        with_instruments = sum(any(label.present for label in case.frames) for case in cases)
+        return not self.corpus and with_instruments >= FEWEST_CASES and all(step.instruments for step in steps)
 
 
-def _thinned(frames: list[Label], most: int) -> list[Label]:
-    """At most one a second, and evenly spread when there are more than `most`."""
-    by_second = list({int(label.time): label for label in reversed(frames)}.values())[::-1]
-    return [
-        by_second[index] for index in np.linspace(0, len(by_second) - 1, min(most, len(by_second))).round().astype(int)
-    ]
+def with_narrator(about: Description, **settings: object) -> Description:
+    return about.model_copy(update={"narrator": about.narrator.model_copy(update=settings)})

@@ -41,16 +41,19 @@ class Scriptwriter:
         self._terms, self._phrasing = Terms(about.procedure), Phrasing(about.procedure, rng)
         kinds = [(label.phase, label.activities, tuple(label.present), label.step) for label in labels]
         counts = Counter(kinds)
-        self._rarity = [counts[kind] ** -0.7 * (_TRIPLET_WEIGHT if kind[1] else 1) for kind in kinds]
-        self._neighbours: dict[tuple[str, str | None], list[int]] = {}
-        for index, label in enumerate(labels):
-            for phase in {label.phase, None}:
-                self._neighbours.setdefault((label.case, phase), []).append(index)
+        self._groups: dict[tuple[str | None, str | None], tuple[list[int], list[float]]] = {}
+        """By case and phase, or `None` for any: the labels' numbers, and their running weights."""
+        for index, (label, kind) in enumerate(zip(labels, kinds, strict=True)):
+            rarity = counts[kind] ** -0.7 * (_TRIPLET_WEIGHT if label.activities else 1)
+            for group in {(label.case, label.phase), (label.case, None), (None, None)}:
+                members, weights = self._groups.setdefault(group, ([], []))
+                members.append(index)
+                weights.append(rarity + (weights[-1] if weights else 0))
 
     def scene(self) -> Iterator[Line]:
         """Endless: the caller takes as much as it needs."""
         briefing, rng = Briefing(self._about.procedure, self._about.thresholds), self._rng
-        second, frame = 0, self._pick(list(range(len(self._labels))))
+        second, frame = 0, self._pick(None, None)
         while True:
             label = self._labels[frame]
             observed = self._observed(label)
@@ -63,11 +66,12 @@ class Scriptwriter:
                     briefing.record(sentence, self._terms.claims(sentence))
                 yield Line([frame] * rng.choice((1, 2, 2)), brief, stage, sentence)
             if rng.random() < _CUT:
-                frame = self._pick(self._neighbours[label.case, label.phase if rng.random() < 0.75 else None])
+                frame = self._pick(label.case, label.phase if rng.random() < 0.75 else None)
                 second += rng.choice((0, 0, 4, 30))
 
-    def _pick(self, among: list[int]) -> int:
-        return self._rng.choices(among, [self._rarity[index] for index in among])[0]
+    def _pick(self, case: str | None, phase: str | None) -> int:
+        members, weights = self._groups[case, phase]
+        return self._rng.choices(members, cum_weights=weights)[0]
 
     def _observed(self, label: Label) -> Observation:
         rng, triplets = self._rng, []

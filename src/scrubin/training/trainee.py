@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from itertools import accumulate
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import torch
@@ -20,9 +20,9 @@ from scrubin.narration.sequence import Layout
 from scrubin.pack import Tensors
 from scrubin.training.loop import Groups, fastest_dtype, mixed_precision
 from scrubin.training.passages import IGNORED, Passage
+from scrubin.training.recipe import Tuning
 from scrubin.training.team import gathered, team
 
-Tuning = Literal["lora", "full"]
 _RANK = 8
 _LENGTH_STEP = 32
 
