@@ -12,12 +12,13 @@ from pathlib import Path
 import numpy as np
 
 import scrubin
-from scrubin.coaching.advice import SLOTS, Adviser
-from scrubin.coaching.handbook import Handbook
+from scrubin.coaching.config import CoachConfig
+from scrubin.coaching.learned.adviser import HEAD_NAMES, Adviser
 from scrubin.mining.remarks import Mined, Remark, write_remarks
+from scrubin.pack import Pack
 from scrubin.simulation.script import simulate
-from scrubin.teaching.notes import meanings_of
-from scrubin.teaching.recordings import read_lessons
+from scrubin.teaching.coach_file import meanings_of
+from scrubin.teaching.recordings import read_recordings, watch_lessons
 from scrubin.teaching.scores import HeadScores
 from scrubin.teaching.teacher import Method, Teacher, numbered
 from scrubin.teaching.validation import by_fold, score
@@ -31,7 +32,7 @@ def true_remarks(folder: Path, seeds: range) -> list[Remark]:
         video = str((folder / f"case{script.seed:03}.mp4").resolve())
         lines = [line for line in script.lines if line.speaker == "trainer"]
         for line, mistake in zip(lines, script.mistakes, strict=True):
-            advised = Mined(**{slot: getattr(mistake, slot) for slot in SLOTS})
+            advised = Mined(**{slot: getattr(mistake, slot) for slot in HEAD_NAMES})
             remarks.append(Remark(text=line.text, triplets=[advised], video=video, start=line.start, end=line.end))
     return remarks
 
@@ -50,23 +51,23 @@ def show(title: str, heads: dict[str, HeadScores]) -> None:
 
 
 def compare(folder: Path, pack: Path, with_paper: bool) -> None:
-    engine = scrubin.Engine(pack, narrate=False)
-    taught, unseen = (read_lessons(folder / f"{name}.jsonl", engine) for name in ("mined", "unseen"))
-    method = Method(meanings=meanings_of(Handbook.of(engine.pack).definitions, engine.pack.about.procedure))
-    found = score(Adviser.of(engine.pack), unseen).scores()
+    opened = Pack.open(pack)
+    taught, unseen = (watch_lessons(read_recordings(folder / f"{name}.jsonl"), opened) for name in ("mined", "unseen"))
+    method = Method(meanings=meanings_of(CoachConfig.of(opened).definitions, opened.about.procedure))
+    found = score(Adviser.of(opened), unseen)
     show("Unseen, default", found.heads)
     print(found.gate)
     blind = Teacher(taught, replace(method, inputs=("video", "task", "observed")))
-    show("Unseen, without motion", score(blind.heads(), unseen).scores().heads)
-    show("Cross-validated, without motion", by_fold(blind).scores().heads)
+    show("Unseen, without motion", score(blind.heads(), unseen).heads)
+    show("Cross-validated, without motion", by_fold(blind).heads)
     if with_paper:
         # Calibrating it would take five more fits, and hardly changes an AUC.
         paper = Teacher(taught, replace(method, model="paper"))
         model = paper.model(frozenset(range(len(paper.folds))))
         rows = [model.chances(each.footage.clips[each.labelled[0]]) for each in unseen]
         truth = numbered([advice for each in unseen for advice in each.labelled[1]], paper.classes)
-        chances = {slot: np.concatenate([each[slot] for each in rows]).astype(float) for slot in SLOTS}
-        heads = {slot: HeadScores.of(truth[slot], chances[slot], paper.classes[slot]) for slot in SLOTS}
+        chances = {slot: np.concatenate([each[slot] for each in rows]).astype(float) for slot in HEAD_NAMES}
+        heads = {slot: HeadScores.of(truth[slot], chances[slot], paper.classes[slot]) for slot in HEAD_NAMES}
         show("Unseen, the paper's, not calibrated", heads)
 
 

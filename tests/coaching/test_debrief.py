@@ -3,20 +3,19 @@ import re
 import cv2
 import numpy as np
 import pytest
-from support.coach import feedback, syllabus
+from support.coach import feedback, loaded
 from support.media import flat
 from support.sample import observation
 
 from scrubin.coaching.debrief import Debrief
-from scrubin.coaching.debriefing import Debriefing
-from scrubin.coaching.usual import _usual_stay, usual_seconds
+from scrubin.coaching.debriefing import Debriefing, _usual_stay, usual_seconds
 from scrubin.corpus.labels import Case
 from scrubin.events import State, Summary
 from scrubin.motion.meter import Motion, Movement
 from scrubin.output.debrief import debrief_lines, debrief_page
 from scrubin.training.workflow import learn_workflow
 
-PACK = syllabus().pack
+PACK = loaded().pack
 
 
 def ended(debriefing, seconds=100, case="case"):

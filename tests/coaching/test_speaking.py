@@ -4,14 +4,14 @@ import threading
 from itertools import pairwise
 
 import pytest
-from support.coach import advice, coach, run, step, syllabus
+from support.coach import advice, coach, loaded, run, step
 from support.language import Scripted
 from support.sample import observation
 
 from scrubin import Gap, Observation, State
-from scrubin.coaching import delivery
 from scrubin.coaching.playbook import Playbook
 from scrubin.coaching.scene import Scene
+from scrubin.coaching.wording import delivery
 from scrubin.motion.meter import Motion, Movement
 
 RETRACT = advice("grasper retract gallbladder do")
@@ -58,11 +58,11 @@ def test_a_point_can_wait_for_the_phase_to_have_lasted():
 
 @pytest.mark.parametrize(("speed", "is_due"), [(0.9, True), (0.1, False), (None, False)])
 def test_a_point_can_ask_for_motion(speed, is_due):
-    about = syllabus().pack.about
-    playbook = Playbook(syllabus().handbook.playbook, about.thresholds)
+    about = loaded().pack.about
+    playbook = Playbook(loaded().config.playbook, about.thresholds)
     motion = Motion({"hook": Movement(1, speed, 0, speed, 0, 0, 0)} if speed else {})
-    *_, due = (playbook.due(each, Scene(about), motion) for each in windows(6, "hook"))
-    assert ("hurried_hook" in due) == is_due
+    *_, due = (playbook.cues(each, Scene(about), motion) for each in windows(6, "hook"))
+    assert ("hurried_hook" in [each.point for each in due]) == is_due
 
 
 def test_the_same_advice_comes_less_and_less_often_in_other_words():
@@ -170,7 +170,7 @@ def test_the_model_sees_frames_only_when_asked(frames, count):
 
 
 def test_the_model_words_a_points_triplet_and_leaves_what_the_playbook_wrote():
-    model, playbook = Scripted(lambda *_: {"feedback": "Please find Rouviere's sulcus."}), syllabus().handbook.playbook
+    model, playbook = Scripted(lambda *_: {"feedback": "Please find Rouviere's sulcus."}), loaded().config.playbook
     worded, fixed = run(coach(model=model), windows(2, "hook") + windows(1, "clipper", start=2))
     assert worded.text == f"Please find Rouviere's sulcus. {playbook['landmarks'].adds}"
     assert (fixed.text.startswith(playbook["critical_view"].says), len(model.asked)) == (True, 1)

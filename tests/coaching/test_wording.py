@@ -2,21 +2,16 @@ import json
 from itertools import product
 
 import pytest
-from support.coach import advice, syllabus
+from support.coach import advice, loaded
 from support.language import Scripted
 
-from scrubin.coaching.fidelity import Fidelity
-from scrubin.coaching.handbook import Example, Rule
-from scrubin.coaching.lexicon import Lexicon
-from scrubin.coaching.phrasing import Phrasing
-from scrubin.coaching.prompting import Drafter, Request
-from scrubin.coaching.safety import Safety, Situation
-from scrubin.coaching.vocabulary import Vocabulary
-from scrubin.mining.ontology import Ontology
+from scrubin.coaching.config import Example
+from scrubin.coaching.wording.drafting import Drafter, Request
+from scrubin.coaching.wording.fidelity import says_only
+from scrubin.coaching.wording.phrasing import Phrasing
 from scrubin.mining.reader import Reader
 
-BOX, GALL = syllabus("box-trainer"), syllabus()
-CLIPPED = Situation("clipping_cutting", "cutting", frozenset({("clip", "cystic_duct")}))
+BOX, GALL = loaded("box-trainer"), loaded()
 
 
 @pytest.mark.parametrize(
@@ -58,7 +53,8 @@ def test_a_trainers_own_line_comes_first_unless_it_says_more():
     ("text", "holds"),
     [
         ("Gently retract the gallbladder with your grasper for a better view.", True),
-        ("Use your grasper to lift the gallbladder. Take your time.", True),
+        ("Use your grasper to pull back the gallbladder. Take your time.", True),
+        ("Yank the gallbladder with the grasper.", False),
         ("Retract the gallbladder.", False),
         ("Retract the liver with the grasper.", False),
         ("Retract the gallbladder firmly with the grasper.", False),
@@ -68,68 +64,7 @@ def test_a_trainers_own_line_comes_first_unless_it_says_more():
     ],
 )
 def test_a_models_sentence_must_be_the_advice_and_no_more(text, holds):
-    assert Fidelity(GALL.vocabulary).holds(text, advice("grasper retract gallbladder do")) == holds
-
-
-@pytest.mark.parametrize(
-    ("given", "text", "now", "objection"),
-    [
-        ("scissors cut cystic_duct do", "Cut the cystic duct.", CLIPPED, None),
-        ("scissors cut cystic_duct do", "Cut the cystic duct.", CLIPPED._replace(done=frozenset()), "clip_before"),
-        ("scissors cut cystic_duct do", "Cut the cystic duct.", CLIPPED._replace(phase=None), "only_in_its_phase"),
-        ("scissors cut cystic_artery do", "Cut the cystic artery.", CLIPPED, "clip_before"),
-        ("scissors cut cystic_duct do", "Cut the cystic duct. It is safe.", CLIPPED, "reassure"),
-        ("- coagulate ureter do", "Coagulate the ureter.", CLIPPED, "spare_the_main"),
-        ("- coagulate ureter dont", "Don't coagulate the ureter.", CLIPPED, None),
-        ("- coagulate ureter dont", "Don't coagulate the ureter too much.", CLIPPED, "spare_the_main"),
-        ("- coagulate ureter dont", "Coagulate the ureter.", CLIPPED, "can be read as an order"),
-        ("hook coagulate ureter dont", "Don't use the hook to coagulate the ureter.", CLIPPED, None),
-        ("hook coagulate ureter dont", "Don't fail to use the hook to coagulate the ureter.", CLIPPED, "an order"),
-        ("hook coagulate - do", "Coagulate with the hook.", CLIPPED, "spare_the_main"),
-        ("hook - ureter do", "Use the hook on the ureter.", CLIPPED, "spare_the_main"),
-        ("clipper aspirate fluid do", "Aspirate fluid.", CLIPPED, "possible"),
-        ("- check clips do", "Check the clips, then buzz the duct.", CLIPPED, "'buzz' can be read"),
-        ("- check clips do", "Check the clips before you cut or coagulate.", CLIPPED, None),
-        ("- check clips do", "Check the clips. The duct can be divided.", CLIPPED, "'be divided' can be read"),
-        ("- check clips do", "Check the clips. The ureter should be burnt by the liver.", CLIPPED, "spare_the_main"),
-        ("- check clips do", "Check the clips. The ureter must not be divided.", CLIPPED, None),
-        ("- check clips dont", "Don't check the clips.", CLIPPED, "never_skip"),
-        ("- check clips do", "Check the clips. Yes. Yes. Yes.", CLIPPED, "1 to 3"),
-    ],
-)
-def test_safety_reads_the_triplet_and_the_text(given, text, now, objection):
-    found = GALL.safety.objection(advice(given), text, now)
-    assert objection in found if objection else found is None
-
-
-@pytest.mark.parametrize(
-    ("given", "is_refused"),
-    [
-        ("- buzz ureter do", True),
-        ("- cut cbd do", True),
-        ("- buzz bowel do", True),
-        ("- cut gi_tract do", True),
-        ("- cut vasculature do", True),
-        ("- buzz ureter dont", False),
-        ("- buzz liver do", False),
-        ("- cut fat do", False),
-    ],
-)
-def test_a_trainers_own_name_for_a_thing_falls_under_its_rules(given, is_refused):
-    targets = {"cbd": [], "bowel": [], "fat": [], "gi_tract": ["colon"], "vasculature": ["artery"]}
-    taught = Lexicon(actions={"buzz": {}}, targets={name: {"mentions": said} for name, said in targets.items()})
-    known = Vocabulary(GALL.handbook.lexicon | taught, GALL.pack.about.procedure)
-    found = Safety(GALL.handbook.rules, known).objection(advice(given), Phrasing(known)(advice(given)), CLIPPED)
-    assert "breaks the rule" in found if is_refused else found is None
-
-
-def test_wording_and_rules_work_on_an_ontology_without_a_pack():
-    known = Vocabulary(Lexicon.of(Ontology.open("robotic-urology")))
-    safety = Safety({"no_heat": Rule(why="It leaks.", actions=["coagulate"], targets=known.names("target"))}, known)
-    for action, polarity in product(known.names("action"), ("do", "dont")):
-        given = advice(f"- {action} {known.names('target')[0]} {polarity}")
-        objection = safety.objection(given, Phrasing(known)(given), Situation())
-        assert (objection is not None) == (given.gist[1::2] == ("coagulate", "do")), (given, objection)
+    assert says_only(text, advice("grasper retract gallbladder do"), GALL.vocabulary) == holds
 
 
 def test_the_model_is_shown_definitions_and_the_nearest_lines_of_the_same_polarity():

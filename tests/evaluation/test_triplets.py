@@ -8,7 +8,7 @@ from sklearn.metrics import roc_auc_score
 from support.judging import summary, table, write_events
 
 from scrubin import ScrubinError
-from scrubin.coaching.advice import NOTHING
+from scrubin.coaching.learned.adviser import NOTHING
 from scrubin.coaching.learned.clips import Clips
 from scrubin.evaluation.bootstrap import bootstrap
 from scrubin.evaluation.report_writers import as_html

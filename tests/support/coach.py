@@ -1,24 +1,20 @@
 """Drives a coach with observations that a test writes, without video or networks."""
 
-from dataclasses import replace
+from copy import copy
 from functools import cache
 from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
 
 from scrubin.coaching.coach import Coach
-from scrubin.coaching.handbook import Handbook
-from scrubin.coaching.phrasing import Phrasing
-from scrubin.coaching.prompting import Drafter
-from scrubin.coaching.rewording import Rewording
-from scrubin.coaching.safety import Safety
-from scrubin.coaching.syllabus import Syllabus
-from scrubin.coaching.vocabulary import Vocabulary
+from scrubin.coaching.config import CoachConfig
+from scrubin.coaching.cues import Cue
+from scrubin.coaching.loading import LoadedCoach
+from scrubin.coaching.wording.drafting import Drafter, Rewording
 from scrubin.events import Advice, Evidence, Feedback
 from scrubin.pack import Description, Pack
 from scrubin.perception.observer import Seen
-from scrubin.storage import read_toml
+from scrubin.textfiles import read_toml
 from scrubin.video.content import Area
 from scrubin.video.windows import Window
 
@@ -40,13 +36,12 @@ def feedback(start, text="Check the clips.", triplet="- check clips do", point=N
 
 
 @cache
-def syllabus(name="cholecystectomy"):
+def loaded(name="cholecystectomy"):
     if name == "cholecystectomy":
-        return Syllabus.of(Pack.open(name))
-    recipe, handbook = read_toml(RECIPES / f"{name}.toml"), Handbook.read(RECIPES / f"{name}.coach.toml")
+        return LoadedCoach.of(Pack.open(name))
+    recipe, config = read_toml(RECIPES / f"{name}.toml"), CoachConfig.read(RECIPES / f"{name}.coach.toml")
     about = Description(name="drawn", licence=recipe["licence"], procedure=recipe["procedure"])
-    known = Vocabulary(handbook.lexicon, about.procedure)
-    return Syllabus(Pack(RECIPES, about), handbook, known, Phrasing(known), Safety(handbook.rules, known), None)
+    return LoadedCoach(Pack(RECIPES, about), config)
 
 
 class Taught:
@@ -58,16 +53,16 @@ class Taught:
     def stream(self):
         return self
 
-    def update(self, window, seen, motion):
+    def cues(self, window, seen, motion):
         given = self.by_second.get(window.second)
-        return given and SimpleNamespace(advice=given, confidence=0.9, start=window.second - 9)
+        return [Cue(given, 0.9, window.second - 9, given.instrument)] if given else []
 
 
 def coach(learned=None, model=None, name="cholecystectomy", frames=False):
     """With `learned` advice there is no playbook."""
-    taught = syllabus(name)
+    taught = copy(loaded(name))
     if learned is not None:
-        taught = replace(taught, adviser=Taught(learned), handbook=taught.handbook.model_copy(update={"playbook": {}}))
+        taught.adviser, taught.config = Taught(learned), taught.config.model_copy(update={"playbook": {}})
     return Coach(taught, model and Rewording(Drafter(model, taught.vocabulary), runs_here=False), frames)
 
 

@@ -10,8 +10,8 @@ import transformers
 from support.tools import ABOUT, Scene
 
 from scrubin.coaching.learned.encoders import open_encoder, resnet_weights
-from scrubin.coaching.learned.reader import ClipReader
-from scrubin.coaching.learned.senses import Senses
+from scrubin.coaching.learned.extractors import Extractors
+from scrubin.coaching.learned.features import ClipReader
 from scrubin.errors import ScrubinError
 from scrubin.motion.meter import Motion
 from scrubin.perception.observer import Seen
@@ -41,14 +41,14 @@ def test_only_a_video_model_sees_the_order_of_frames(kind, tmp_path):
 
 
 def test_a_stream_gives_the_encoder_its_last_ten_seconds(tmp_path):
-    organs = Senses.chosen(encoder=written("videomae", tmp_path)).load()
-    reader, frames = ClipReader(ABOUT, organs), []
+    extractors = Extractors.chosen(encoder=written("videomae", tmp_path)).load()
+    reader, frames = ClipReader(ABOUT, extractors), []
     for second in range(12):
         window, observation, maps = SCENE.second(second)
         seen = Seen(observation.model_copy(update={"phases": {"all": 1}}), np.zeros((2, 4)), maps=maps)
         clip = reader.update(window, seen, Motion())
         frames += [frame.image for frame in window.clip]
-    assert clip.video[0, 0] == pytest.approx(organs.encoder(frames[-50:]), abs=0.01)
+    assert clip.video[0, 0] == pytest.approx(extractors.encoder(frames[-50:]), abs=0.01)
 
 
 def as_torchvision(name):

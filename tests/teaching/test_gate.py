@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from scrubin.arrays import softmax
-from scrubin.coaching.gate import Gate, Scaling, Trial, calibration_error, operating
+from scrubin.coaching.learned.gate import Gate, Scaling, Trial, operating
+from scrubin.metrics import calibration_error
 
 
 def trial(seed, count=3000):
@@ -12,10 +13,6 @@ def trial(seed, count=3000):
     is_right = rng.uniform(0, 1, count) < chances
     answers = np.where(is_right, is_right.cumsum() - 1, -1)
     return Trial(20 * np.arange(count), np.zeros(count, int), np.sqrt(chances), answers, is_right.sum())
-
-
-def test_calibration_error_by_hand():
-    assert calibration_error([0.95, 0.95, 0.25, 0.25], [True, False, False, False]) == pytest.approx(0.35)
 
 
 def test_scaling_undoes_overconfidence_and_subsampled_silence():
@@ -32,16 +29,16 @@ def test_the_precision_asked_for_holds_on_new_cases_and_costs_coverage():
     new, coverages = trial(1), []
     for precision in (0.7, 0.9):
         gate = Gate.fit([trial(0)], precision)
-        found = operating([new._replace(strengths=gate.confidences(new.strengths))], gate.threshold)
-        assert found.precision == pytest.approx(precision, abs=0.04)
-        coverages.append(found.coverage)
+        found = operating([gate.calibrated(new)], gate.threshold)
+        assert found.right / found.said == pytest.approx(precision, abs=0.04)
+        coverages.append(found.covered / found.remarks)
     assert coverages[0] > coverages[1] + 0.3
 
 
 def test_a_long_hit_counts_once_and_so_does_a_brief_false_alarm():
     seconds, answers = np.array([0, 1, 2, 3, 4, 30]), np.array([0, 0, 0, 0, 0, -1])
     found = operating([Trial(seconds, np.zeros(6, int), np.ones(6), answers, 4)], 0.5)
-    assert (found.said, found.precision, found.coverage) == (2, 0.5, 0.25)
+    assert found == (2, 1, 1, 4)
 
 
 def test_two_right_out_of_two_do_not_open_the_gate():

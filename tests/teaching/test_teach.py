@@ -11,14 +11,14 @@ import pytest
 from support.media import write_lossless
 
 import scrubin
-from scrubin.coaching.advice import Adviser
-from scrubin.coaching.handbook import Handbook, Rule
+from scrubin.coaching.config import CoachConfig, Rule
+from scrubin.coaching.learned.adviser import Adviser, best_advice
 from scrubin.errors import ScrubinError
 from scrubin.mining.context import Context
 from scrubin.motion.meter import Meter
 from scrubin.pack import ADVICE, COACH, HEADS, Pack
 from scrubin.teaching.build import teach
-from scrubin.teaching.footage import watcher
+from scrubin.teaching.footage import Watcher
 from scrubin.teaching.recordings import read_recordings
 from scrubin.video.sources import open_source
 from scrubin.video.windows import windows
@@ -67,7 +67,7 @@ def folder(tmp_path_factory, toy_pack):
         write_case(folder / f"case{case}.mkv", case)
     write_lines(folder / "mined.jsonl", *map(line, range(6)), line(0, start=25, text="Nice day.", triplets=[]))
     write_lines(folder / "test.jsonl", line(6, text="Quit yanking."))
-    Handbook(rules={"bending": RULE}).write(shutil.copytree(toy_pack, folder / "pack") / COACH)
+    CoachConfig(rules={"bending": RULE}).write(shutil.copytree(toy_pack, folder / "pack") / COACH)
     return folder
 
 
@@ -81,11 +81,11 @@ def taught(folder):
 def test_the_copy_keeps_the_pack_and_its_rules_and_gains_the_rest(folder, taught):
     assert not (folder / "pack" / ADVICE).exists()
     assert Pack.open(taught.folder).hash_of(HEADS) == Pack.open(folder / "pack").hash_of(HEADS)
-    handbook = Handbook.of(Pack.open(taught.folder))
-    assert handbook.rules == {"bending": RULE}
-    assert [each.text for each in handbook.examples] == ["Don't yank the peg."]
-    assert handbook.lexicon.actions["lift"].mentions == ["yank"]
-    assert set(handbook.definitions.tasks) == {"lifting", "lifting: reach", "placing"}
+    config = CoachConfig.of(Pack.open(taught.folder))
+    assert config.rules == {"bending": RULE}
+    assert [each.text for each in config.examples] == ["Don't yank the peg."]
+    assert config.lexicon.actions["lift"].mentions == ["yank"]
+    assert set(config.definitions.tasks) == {"lifting", "lifting: reach", "placing"}
     card = (taught.folder / "README.md").read_text()
     assert card.startswith((folder / "pack" / "README.md").read_text())
     assert all(f"| case{case} | 1 |" in card for case in range(7))
@@ -97,19 +97,22 @@ def test_live_it_warns_while_a_new_case_shakes_and_as_it_was_scored(folder, taug
     predictor = adviser.stream()
     for window in windows(open_source(folder / "case6.mkv"), motion=True):
         seen = observer.observe(window)
-        if prediction := predictor.update(window, seen, meter.update(window, seen.observation, seen.maps)):
-            said[window.second] = prediction
+        for cue in predictor.cues(window, seen, meter.update(window, seen.observation, seen.maps)):
+            said[window.second] = cue
     assert said
     assert all(abs(second - remarked_at(6)) <= 3 for second in said)
     assert {each.advice.gist for each in said.values()} == {("tongs", "lift", "peg", "dont")}
-    footage = watcher(engine)(folder / "case6.mkv")
-    scored = dict(zip(footage.seconds, adviser.chances(footage.clips)["action"][:, 1], strict=True))
-    assert [each.heads["action"] for each in said.values()] == pytest.approx([scored[each] for each in said], abs=1e-4)
+    footage = Watcher(engine)(folder / "case6.mkv")
+    learned = adviser.learned
+    _, strengths = best_advice(adviser.chances(footage.clips), learned.classes, learned.candidates, footage.seconds)
+    scored = dict(zip(footage.seconds, adviser.gate.confidences(strengths), strict=True))
+    assert [each.confidence for each in said.values()] == pytest.approx([scored[each] for each in said], abs=1e-3)
 
 
 def test_loading_the_advice_needs_no_heavy_library(taught):
     code = (
-        "import sys; from scrubin.coaching.advice import Adviser, Pack; Adviser.of(Pack.open(sys.argv[1])).stream();"
+        "import sys; from scrubin.coaching.learned.adviser import Adviser, Pack;"
+        "Adviser.of(Pack.open(sys.argv[1])).stream();"
         "print(*{'torch', 'scipy', 'sklearn'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code, taught.folder], text=True).strip() == ""
@@ -122,10 +125,10 @@ def test_teaching_again_replaces_the_section_and_says_when_the_gate_stays_shut(f
     )
     again = teach(folder / "mined.jsonl", taught.folder, folder / "again", precision=0.99, folds=3, context=context)
     assert again.report.unused_tasks == ["SV"]
-    assert Handbook.of(Pack.open(again.folder)).definitions.tasks["placing"] == "The peg is set down."
+    assert CoachConfig.of(Pack.open(again.folder)).definitions.tasks["placing"] == "The peg is set down."
     card = (again.folder / "README.md").read_text()
     assert card.count("\n## Advice\n") == card.count("stays silent") == 1
-    assert len(Handbook.of(Pack.open(again.folder)).examples) == 1
+    assert len(CoachConfig.of(Pack.open(again.folder)).examples) == 1
 
 
 def test_a_patients_name_does_not_reach_the_pack(folder):

@@ -5,15 +5,16 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from scrubin.coaching.advice import NOTHING, SLOTS, best_advice
+from scrubin.arrays import softmax
+from scrubin.coaching.learned.adviser import HEAD_NAMES, NOTHING, best_advice
 from scrubin.coaching.learned.clips import Clips
 from scrubin.errors import ScrubinError
 from scrubin.events import Advice
 from scrubin.mining.remarks import Mined, Remark
 from scrubin.procedure import Procedure
 from scrubin.teaching.footage import Footage
-from scrubin.teaching.lessons import Lesson, agrees, completed
-from scrubin.teaching.scores import macro_auc
+from scrubin.teaching.lessons import Lesson, agrees, with_instruments
+from scrubin.teaching.scores import HeadScores
 from scrubin.teaching.teacher import Method, Teacher, candidates_of, classes_of, numbered
 from scrubin.teaching.validation import by_fold, score
 
@@ -32,7 +33,7 @@ def lesson(number, advice=(PULL, HOLD, PULL, HOLD)):
         motion[start - 2 : start + 3, int(each == HOLD)] += 1
     # The picture drifts slowly and differs by case, so that shuffled rows would give the labels away.
     video = rng.normal(size=(120, 8)).cumsum(0)
-    footage = Footage(f"case{number}", np.arange(120), Clips.of(video=video, motion=motion))
+    footage = Footage(f"case{number}", np.arange(120), lambda: Clips.of(video=video, motion=motion))
     return Lesson(f"case{number}", footage, list(map(remark, starts.tolist(), advice)))
 
 
@@ -54,11 +55,11 @@ def test_clips_are_advised_silent_or_left_out():
 
 
 def test_motion_is_what_tells_and_every_head_scores_every_clip():
-    held_out = cross_validate(LESSONS, folds=3, precision=0.8)
-    scores, blind = held_out.scores(), cross_validate(LESSONS, inputs=["video"], folds=3).scores()
-    assert held_out.classes["action"] == [NOTHING, "hold", "pull"]
-    assert held_out.classes["instrument"] == [NOTHING, None]
-    assert {len(each) for each in held_out.chances.values()} == {sum(len(each.labelled[0]) for each in LESSONS)}
+    scores = cross_validate(LESSONS, folds=3, precision=0.8)
+    blind = cross_validate(LESSONS, inputs=["video"], folds=3)
+    assert classes_of(LESSONS)["action"] == [NOTHING, "hold", "pull"]
+    assert classes_of(LESSONS)["instrument"] == [NOTHING, None]
+    assert (tuple(scores.heads), scores.clips) == (HEAD_NAMES, sum(len(each.labelled[0]) for each in LESSONS))
     assert min(scores.heads["action"].auc, scores.gate.precision, scores.gate.coverage) > 0.9
     assert max(head.ece for head in scores.heads.values()) < 0.05
     assert blind.heads["action"].auc < 0.7
@@ -76,7 +77,7 @@ def test_nothing_in_a_folds_heads_comes_from_that_fold():
     assert all(np.array_equal(each, theirs.tensors[name]) for name, each in ours.tensors.items())
     with pytest.raises(ScrubinError, match="case1 is on both sides"):
         score(ours, LESSONS[:2])
-    unheard = score(ours, [lesson(20, (PULL, HOLD, PULL, Mined(action="cut", polarity="do")))]).scores()
+    unheard = score(ours, [lesson(20, (PULL, HOLD, PULL, Mined(action="cut", polarity="do")))])
     assert "cut" in unheard.heads["action"].left_out
 
 
@@ -109,7 +110,7 @@ def test_a_rarer_vague_form_gives_way_to_the_fuller_one():
 
 def test_advice_must_hold_for_two_seconds_in_a_row():
     classes, guessed = classes_of(LESSONS), [HOLD, PULL, PULL, PULL]
-    chances = {slot: np.eye(len(classes[slot]))[numbered(guessed, classes)[slot]] for slot in SLOTS}
+    chances = {slot: np.eye(len(classes[slot]))[numbered(guessed, classes)[slot]] for slot in HEAD_NAMES}
     best, strengths = best_advice(chances, classes, [PULL, HOLD], np.array([5, 6, 7, 20]))
     assert (best.tolist(), strengths.tolist()) == ([1, 0, 0, 0], [0, 0, 1, 0])
 
@@ -130,9 +131,10 @@ def test_an_instrument_is_filled_in_only_where_one_alone_can_do_it():
         targets={"flap": {}, "thread": {}},
     )
     said = remark(0, PULL, Mined(action="pull", polarity="do"), Mined(target="flap", polarity="dont"))
-    assert [each.instrument for each in completed(said, procedure).triplets] == ["grasper", None, None]
+    assert [each.instrument for each in with_instruments(said, procedure).triplets] == ["grasper", None, None]
 
 
 def test_an_absent_class_is_left_out_of_the_auc():
-    assert macro_auc(np.array([0, 0, 2]), np.eye(3)[[0, 0, 2]]) == 1
-    assert macro_auc(np.zeros(3, int), np.eye(3)) is None
+    labels = np.repeat([0, 2], 6)
+    scores = HeadScores.of(labels, softmax(9 * np.eye(3)[labels]), [NOTHING, "cut", "pull"])
+    assert (scores.auc, scores.auc_advised, scores.left_out) == (1, None, ["cut"])

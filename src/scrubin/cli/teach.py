@@ -5,6 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from scrubin.cli.options import Ray
+
 
 def teach(
     mined: Annotated[Path, Argument(help="The lines that `scrubin mine` wrote, with their cases and times.")],
@@ -44,6 +46,7 @@ def teach(
         float | None, Option(metavar="N", help="For folders of images: a file's number divided by N is its time.")
     ] = None,
     device: Annotated[str | None, Option(metavar="NAME", help="cpu, cuda, cuda:N, mps or auto.")] = None,
+    ray: Ray = None,
     replace: Annotated[bool, Option("--replace", help="Replace a pack that is already in --out.")] = False,
 ) -> None:
     """Teach a pack a trainer's advice, from mined lines and their videos."""
@@ -53,8 +56,4 @@ def teach(
     from scrubin.teaching import build
 
     folder, report = build.teach(**options)
-    if report.unseen_remarks:
-        print(f"{report.unseen_remarks} remarks were left out: the pack sees no operation at their times.")
-    if report.unused_tasks:
-        print(f"Not learned from, as they are no phase or step of the pack: {', '.join(report.unused_tasks)}.")
-    print(f"{report.verdict()}\nWrote the pack. Its scores are in {folder / CARD}")
+    print(*report.caveats(), report.verdict(), f"Wrote the pack. Its scores are in {folder / CARD}", sep="\n")

@@ -4,18 +4,21 @@ import math
 from collections import deque
 from collections.abc import Iterable, Iterator
 
-from scrubin.coaching.candidates import Candidates
+from scrubin.coaching.cues import with_evidence
 from scrubin.coaching.debriefing import Debriefing
-from scrubin.coaching.delivery import Delivery, Held
+from scrubin.coaching.loading import LoadedCoach
 from scrubin.coaching.pacing import Pacing, importance
-from scrubin.coaching.prompting import Request
-from scrubin.coaching.rewording import Rewording
+from scrubin.coaching.playbook import Playbook
 from scrubin.coaching.scene import Scene
-from scrubin.coaching.syllabus import Syllabus
+from scrubin.coaching.wording.delivery import Delivery, Held
+from scrubin.coaching.wording.drafting import Drafter, Request, Rewording
+from scrubin.errors import ScrubinError
 from scrubin.events import Event, Feedback, Gap, State
+from scrubin.language.model import TextModel, open_model
 from scrubin.mining.context import task_of
 from scrubin.motion.meter import Meter
 from scrubin.motion.tracks import CLIP_SECONDS
+from scrubin.pack import Pack
 from scrubin.perception.observer import Seen
 from scrubin.video.border import mask_border
 from scrubin.video.content import Image, shrunk
@@ -25,15 +28,17 @@ _FRAME_WIDTH = 448
 
 
 class Coach:
-    def __init__(self, syllabus: Syllabus, rewording: Rewording | None = None, shows_frames: bool = False) -> None:
+    def __init__(self, loaded: LoadedCoach, rewording: Rewording | None = None, shows_frames: bool = False) -> None:
         """With `shows_frames`, the text model also gets a frame of each of the last ten seconds."""
-        self._syllabus, self.rewording = syllabus, rewording
-        self._scene, self._meter = Scene(syllabus.pack.about), Meter(syllabus.pack.about)
-        self._predictor = syllabus.adviser.stream() if syllabus.adviser else None
-        self._candidates, self._pacing = Candidates(syllabus, self._scene), Pacing(syllabus.handbook.timing)
-        self._delivery = Delivery(syllabus, rewording, self._pacing.forget)
-        self._frames = deque[Window](maxlen=int(CLIP_SECONDS) if shows_frames else 0)
-        self.debriefing = Debriefing(syllabus.pack)
+        about, config = loaded.pack.about, loaded.config
+        self._loaded, self.rewording = loaded, rewording
+        self._scene, self._meter = Scene(about), Meter(about)
+        self._playbook = Playbook(config.playbook, about.thresholds)
+        self._predictor = loaded.adviser.stream() if loaded.adviser else None
+        self._pacing = Pacing(config.timing.cooldown, config.timing.repeat)
+        self._delivery = Delivery(loaded, rewording, self._pacing.forget)
+        self._recent = deque[Window](maxlen=CLIP_SECONDS if shows_frames else 0)
+        self.debriefing = Debriefing(loaded.pack)
 
     @property
     def held_since(self) -> float:
@@ -48,20 +53,25 @@ class Coach:
             if isinstance(event, State):
                 self._scene.announce(event)
         motion = self._meter.update(window, observation, seen.maps)
-        learned = self._predictor.update(window, seen, motion) if self._predictor else None
         self.debriefing.economy.add(motion)
-        if has_view := observation.view == "inside" and not seen.is_still:
-            self._scene.observe(observation)
-            self._frames.append(window)
+        cues = self._predictor.cues(window, seen, motion) if self._predictor else []
+        if observation.view != "inside" or seen.is_still:
+            if is_live:
+                self._delivery.drop_all()
+            return
+        self._scene.observe(observation)
+        self._recent.append(window)
         if is_live:
-            self._delivery.keep_current(observation.start, self._scene.situation if has_view else None)
-        if has_view and (chosen := self._choose(self._candidates.of(observation, motion, learned))):
+            self._delivery.keep_current(observation.start, self._scene.situation)
+        cues += self._playbook.cues(observation, self._scene, motion)
+        now, config = self._scene.situation, self._loaded.config
+        if chosen := self._choose([with_evidence(cue, observation, motion, now, config) for cue in cues]):
             self._pacing.record(chosen)
             self._hold(chosen, window, is_live)
 
     def miss(self, gap: Gap, is_live: bool) -> None:
         if is_live:
-            self._delivery.keep_current(gap.end, None)
+            self._delivery.drop_all()
 
     def feedback(self) -> Iterator[Feedback]:
         """What is ready. It never waits."""
@@ -70,44 +80,64 @@ class Coach:
             yield each.feedback
 
     def finish(self, waits: bool) -> Iterator[Feedback]:
-        """All that is still held, in the fast path's words where the model has not answered."""
-        if waits:
-            self._delivery.await_drafts()
-        self._delivery.hurry()
+        """All that is still held, in the pack's words where the model has not answered."""
+        self._delivery.end_waiting(waits)
         return self.feedback()
 
-    def _choose(self, candidates: Iterable[Feedback]) -> Feedback | None:
+    def _choose(self, candidates: list[Feedback]) -> Feedback | None:
+        """The most important one that it is time for, in the first wording that is safe."""
         for each in sorted(candidates, key=importance, reverse=True):
-            point = self._syllabus.point_of(each)
+            point = self._loaded.point_of(each)
             if self._pacing.allows(each, point.times if point else math.inf):
-                for text in self._syllabus.wordings(each.triplet, point, self._pacing.times_said(each)):
-                    if not self._syllabus.safety.objection(each.triplet, text, self._scene.situation):
+                for text in self._loaded.wordings(each.triplet, point, self._pacing.times_said(each)):
+                    if not self._loaded.safety.objection(each.triplet, text, self._scene.situation):
                         return each.model_copy(update={"text": text})
         return None
 
     def _hold(self, feedback: Feedback, window: Window, is_live: bool) -> None:
         held = Held(feedback, self._scene.situation, window.images[-1])
         if is_live:
-            self._delivery.keep_current(feedback.start, None)  # It takes the place of what has not been said.
-        point = self._syllabus.point_of(feedback)
+            self._delivery.drop_all()  # It takes the place of what has not been said.
+        point = self._loaded.point_of(feedback)
         if self.rewording and feedback.triplet.action and not (point and point.says):
-            is_urgent = is_live and (feedback.triplet.criticality == "high" or self.rewording.is_busy)
-            held.draft = None if is_urgent else self.rewording.start(self._request(feedback))
+            cannot_wait = is_live and (feedback.triplet.criticality == "high" or self.rewording.is_busy)
+            held.draft = None if cannot_wait else self.rewording.start(self._request(feedback))
         self._delivery.held.append(held)
 
     def _request(self, feedback: Feedback) -> Request:
-        definitions, evidence = self._syllabus.handbook.definitions, feedback.evidence
+        definitions, evidence = self._loaded.config.definitions, feedback.evidence
         task = task_of(evidence.phase, evidence.step)
         return Request(
             feedback.triplet,
-            self._syllabus.pack.about.procedure.title,
+            self._loaded.pack.about.procedure.title,
             definitions.procedure,
             task,
             definitions.tasks.get(task or "") or definitions.tasks.get(evidence.phase or ""),
-            [_masked(each) for each in self._frames if feedback.start - each.second < CLIP_SECONDS],
-            self._syllabus.phrasing(feedback.triplet),
+            [_masked(each) for each in self._recent if feedback.start - each.second < CLIP_SECONDS],
+            self._loaded.phrasing(feedback.triplet),
         )
 
 
 def _masked(window: Window) -> Image:
     return shrunk(window.area.crop(mask_border(window.images[-1])), _FRAME_WIDTH)
+
+
+def open_coach(
+    pack: Pack | None,
+    text_model: str | TextModel | None = None,
+    endpoint: str | None = None,
+    send_frames: bool = False,
+    device: str | None = None,
+) -> Coach:
+    """As the options of `watch` ask."""
+    if pack is None:
+        raise ScrubinError("--coach needs --pack, which holds the playbook and the safety rules")
+    loaded, model = LoadedCoach.of(pack, device or "auto"), text_model if isinstance(text_model, TextModel) else None
+    runs_here = model is None and not endpoint
+    if model is None and (text_model or endpoint):
+        model = open_model(str(text_model) if text_model else None, endpoint, device)
+        model.concurrency = 1  # Python waits at exit for a pool's threads, however long an endpoint stalls.
+    if send_frames and not (model and model.sees_images):
+        raise ScrubinError("--send-frames needs a --text-model that sees images")
+    rewording = Rewording(Drafter(model, loaded.vocabulary, loaded.config.examples), runs_here) if model else None
+    return Coach(loaded, rewording, send_frames)

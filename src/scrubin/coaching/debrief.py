@@ -1,8 +1,14 @@
 """A case's debrief, as data. It goes to and from JSON, pictures included."""
 
+from collections import Counter
+from collections.abc import Hashable, Mapping
+
 from pydantic import BaseModel, ConfigDict
 
+from scrubin.coaching.pacing import importance, topic
 from scrubin.events import Feedback
+
+MOST_MOMENTS = 5
 
 
 class _Part(BaseModel):
@@ -59,3 +65,36 @@ class Debrief(_Part):
     @property
     def authorships(self) -> list[str]:
         return list(dict.fromkeys(each.feedback.evidence.authorship for each in self.moments))
+
+
+class Moments:
+    """Keeps the weightiest time that each piece of advice was given."""
+
+    def __init__(self) -> None:
+        self._best: dict[Hashable, Moment] = {}
+        self._times = Counter[Hashable]()
+
+    def add(self, feedback: Feedback, picture: bytes | None = None) -> None:
+        key = topic(feedback)
+        self._times[key] += 1
+        if key not in self._best or importance(feedback) > importance(self._best[key].feedback):
+            self._best[key] = Moment(feedback=feedback, picture=picture)
+
+    def ranked(self) -> list[Moment]:
+        """The weightiest first."""
+        moments = (moment.model_copy(update={"times": self._times[key]}) for key, moment in self._best.items())
+        return sorted(moments, key=lambda moment: importance(moment.feedback), reverse=True)
+
+
+def phase_times(
+    seconds: Mapping[str, float], last: str | None, usual: Mapping[str, float | None], complete: bool
+) -> list[PhaseTime]:
+    """`seconds` are in order of first start, `last` is the phase that the video ends in, and `usual` is the pack's."""
+    order, first = list(usual), next(iter(seconds), None)
+    cut_off = {first} & {*order[1:]}
+    if order and not (complete and last == order[-1]):
+        cut_off.add(last)
+    return [
+        PhaseTime(name=name, seconds=seconds.get(name, 0), usual_seconds=usual.get(name), is_cut_off=name in cut_off)
+        for name in dict.fromkeys([*order, *seconds])
+    ]

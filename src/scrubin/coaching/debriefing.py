@@ -1,23 +1,23 @@
 """Gathers a debrief from a case's events, in memory that does not grow with its length."""
 
+import math
 from collections import Counter
-from collections.abc import Hashable
 
 import cv2
 
-from scrubin.coaching.debrief import Debrief, InstrumentUse, Moment, PhaseTime
-from scrubin.coaching.pacing import importance, topic
+from scrubin.coaching.debrief import MOST_MOMENTS, Debrief, InstrumentUse, Moments, PhaseTime, phase_times
 from scrubin.coaching.scene import Scene
-from scrubin.coaching.usual import usual_seconds
 from scrubin.events import Event, Feedback, Observation, State, Summary
 from scrubin.motion.economy import Economy
 from scrubin.pack import Pack
+from scrubin.perception.calibration import Calibration
+from scrubin.perception.workflow import Workflow
 from scrubin.video.border import mask_border
 from scrubin.video.content import Image, shrunk
 
-MOST_MOMENTS = 5
 _PICTURE_WIDTH = 640
 _AWAY_SECONDS = 5  # An instrument that is out of view for longer appears anew.
+_IMAGINED_SECONDS = 60  # What training gives a stage of which it saw no timeline.
 
 
 def _jpeg(image: Image) -> bytes:
@@ -30,8 +30,8 @@ class Debriefing:
     def __init__(self, pack: Pack) -> None:
         self._pack, self._scene = pack, Scene(pack.about)
         self.economy = Economy()
-        self._moments: dict[Hashable, Moment] = {}
-        self._times, self._visible, self._appearances = Counter[Hashable](), Counter[str](), Counter[str]()
+        self._moments = Moments()
+        self._visible, self._appearances = Counter[str](), Counter[str]()
         self._last_seen: dict[str, float] = {}
         self._phase_seconds: dict[str, float] = {}
         self._inside = 0.0
@@ -44,19 +44,12 @@ class Debriefing:
             case Observation(view="inside"):
                 self._observe(event)
             case Feedback():
-                self._times[topic(event)] += 1
-                kept = self._moments.get(topic(event))
-                if kept is None or importance(event) > importance(kept.feedback):
-                    self._moments[topic(event)] = Moment(
-                        feedback=event, picture=None if picture is None else _jpeg(picture)
-                    )
+                self._moments.add(event, None if picture is None else _jpeg(picture))
         if phase and phase != self._scene.stage.phase:
             self._phase_seconds[phase] = self._phase_seconds.get(phase, 0) + event.start - began
 
     def debrief(self, summary: Summary) -> Debrief:
-        about = self._pack.about
-        ranked = sorted(self._moments.items(), key=lambda item: importance(item[1].feedback), reverse=True)
-        moments = [moment.model_copy(update={"times": self._times[key]}) for key, moment in ranked[:MOST_MOMENTS]]
+        about, moments = self._pack.about, self._moments.ranked()
         return Debrief(
             case=summary.case,
             procedure=about.procedure.title,
@@ -66,8 +59,8 @@ class Debriefing:
             complete=summary.complete,
             video_seconds=summary.video_seconds,
             inside_seconds=min(self._inside, summary.video_seconds),
-            advice_count=self._times.total(),
-            moments=sorted(moments, key=lambda each: each.feedback.start),
+            advice_count=sum(each.times for each in moments),
+            moments=sorted(moments[:MOST_MOMENTS], key=lambda each: each.feedback.start),
             phases=self._phases(summary),
             instruments=[
                 self._use(name, min(seconds, summary.video_seconds)) for name, seconds in self._visible.most_common()
@@ -84,16 +77,10 @@ class Debriefing:
                 self._last_seen[name] = self._inside
 
     def _phases(self, summary: Summary) -> list[PhaseTime]:
-        names, seconds = list(self._pack.about.procedure.phases), dict(self._phase_seconds)
+        seconds = dict(self._phase_seconds)
         if last := self._scene.stage.phase:
             seconds[last] = seconds.get(last, 0) + max(summary.video_seconds - self._scene.phase_began, 0)
-        first = next(iter(seconds), None)
-        cut_off = {first} - {names[0]} | {last} - ({names[-1]} if summary.complete else set())
-        usual = usual_seconds(self._pack)
-        return [
-            PhaseTime(name=name, seconds=seconds.get(name, 0), usual_seconds=usual[name], is_cut_off=name in cut_off)
-            for name in names
-        ]
+        return phase_times(seconds, last, usual_seconds(self._pack), summary.complete)
 
     def _use(self, name: str, seconds: float) -> InstrumentUse:
         use = InstrumentUse(name=name, seconds=seconds, appearances=self._appearances[name])
@@ -107,3 +94,22 @@ class Debriefing:
             "reversals_a_minute": 60 * effort.turns,
         }
         return use.model_copy(update={key: round(value, 3) for key, value in measured.items()})
+
+
+def _usual_stay(workflow: Workflow, column: int) -> float:
+    """A stage's first chain of states is its usual stay. They are all left at one rate."""
+    first = last = int(workflow.phases[:, column].argmax())
+    while last + 1 < len(workflow.moves) and workflow.phases[last + 1, column] and workflow.moves[last, last + 1]:
+        last += 1
+    seconds = (last - first + 1) / float(workflow.moves[first, first + 1]) if last > first else _IMAGINED_SECONDS
+    return 0 if math.isclose(seconds, _IMAGINED_SECONDS, rel_tol=1e-5) else seconds
+
+
+def usual_seconds(pack: Pack) -> dict[str, float | None]:
+    """Read back from the pack's workflow. Where that tracks steps, a phase lasts as long as its steps together."""
+    workflow = Calibration.of(pack).workflow
+    stays = [(stage.phase, _usual_stay(workflow, column)) for column, stage in enumerate(pack.about.tracked)]
+    return {
+        name: round(sum(seconds for phase, seconds in stays if phase == name), 1) or None
+        for name in pack.about.procedure.phases
+    }

@@ -4,7 +4,6 @@ import math
 from collections.abc import Hashable
 from typing import NamedTuple
 
-from scrubin.coaching.handbook import Timing
 from scrubin.events import Feedback
 
 _WORDS_A_SECOND = 3
@@ -28,8 +27,9 @@ def importance(feedback: Feedback) -> tuple[int, bool, float]:
 
 
 class Pacing:
-    def __init__(self, timing: Timing) -> None:
-        self._timing = timing
+    def __init__(self, cooldown: float, repeat: float) -> None:
+        """See `config.Timing`."""
+        self._cooldown, self._repeat = cooldown, repeat
         self._said: dict[Hashable, list[_Said]] = {}
 
     def times_said(self, feedback: Feedback) -> int:
@@ -38,13 +38,13 @@ class Pacing:
     def allows(self, feedback: Feedback, most_times: float = math.inf) -> bool:
         is_critical = feedback.triplet.criticality == "high"
         if times := self.times_said(feedback):
-            wait = self._timing.repeat * (1 if is_critical else 2 ** min(times - 1, _MOST_DOUBLINGS))
+            wait = self._repeat * (1 if is_critical else 2 ** min(times - 1, _MOST_DOUBLINGS))
             if times >= most_times or feedback.start < self._said[topic(feedback)][-1].start + wait:
                 return False
         latest = [each[-1] for each in self._said.values() if each]
         if is_critical:
             return all(feedback.start >= each.end for each in latest if each.is_critical)
-        return all(feedback.start >= max(each.end, each.start + self._timing.cooldown) for each in latest)
+        return all(feedback.start >= max(each.end, each.start + self._cooldown) for each in latest)
 
     def record(self, feedback: Feedback) -> None:
         end = feedback.start + len(feedback.text.split()) / _WORDS_A_SECOND

@@ -1,10 +1,20 @@
 """Where the operation stands, and what has happened in it, as far as its events tell."""
 
-from scrubin.coaching.safety import Situation
+from typing import NamedTuple
+
 from scrubin.events import Observation, State
 from scrubin.narration.evidence import supported_claims, supported_phase
 from scrubin.pack import Description
 from scrubin.procedure import Stage
+
+
+class Situation(NamedTuple):
+    """A phase or step that is null may be any."""
+
+    phase: str | None = None
+    step: str | None = None
+    done: frozenset[tuple[str, str]] = frozenset()
+    """Each action that has been observed so far, with its target."""
 
 
 class Scene:

@@ -1,13 +1,20 @@
 """Everything that advice can name: a pack's vocabulary and its coach's lexicon together."""
 
+from collections.abc import Collection, Iterable
 from functools import cached_property
 from typing import NamedTuple
 
-from scrubin.coaching.lexicon import SLOTS, Lexicon, Slot, Term
-from scrubin.mining.english import SLOTS as TABLES
+from scrubin.coaching.config import SLOTS, Lexicon, Slot, Term
+from scrubin.mining.english import SLOTS as ONTOLOGY_SLOTS
+from scrubin.mining.english import Role
 from scrubin.mining.ontology import Ontology
+from scrubin.mining.reader import Reader
+from scrubin.mining.words import Phrase, phrase_of
 from scrubin.narration.terms import spoken
 from scrubin.procedure import ANY_ACTION, ANY_INSTRUMENT, Procedure
+
+ARTICLES = ("the", "a", "an", "some", "your", "any", "each")
+_TABLES = dict(zip(SLOTS, ONTOLOGY_SLOTS, strict=True))
 
 
 class Verb(NamedTuple):
@@ -16,26 +23,30 @@ class Verb(NamedTuple):
     """Known only for the pack's own actions, which are also the ones that are done with an instrument."""
 
 
+def _phrases(texts: Iterable[str]) -> set[Phrase]:
+    """Without their articles."""
+    phrases = filter(None, map(phrase_of, texts))
+    return {phrase[1:] if phrase[1:] and phrase[0] in ARTICLES else phrase for phrase in phrases}
+
+
 class Vocabulary:
     def __init__(self, lexicon: Lexicon | None = None, procedure: Procedure | None = None) -> None:
         self.lexicon, self.procedure = lexicon or Lexicon(), procedure
-        self._does: dict[str, dict[str, set[str]]] = {}
+        self.does: dict[str, dict[str, set[str]]] = {}
+        """For each action, the instruments that are listed as doing it, each with its targets."""
         for table in (procedure.instruments if procedure else {}, self.lexicon.instruments):
             for name, instrument in table.items():
                 for action, targets in instrument.does.items():
-                    self._does.setdefault(name, {}).setdefault(action, set()).update(targets)
+                    self.does.setdefault(action, {}).setdefault(name, set()).update(targets)
 
-    def names(self, slot: Slot) -> list[str]:
-        return [*(getattr(self.procedure, f"{slot}s", {}) | self.lexicon.terms(slot))]
+    def names(self, slot: Slot) -> Collection[str]:
+        return dict.fromkeys([*getattr(self.procedure, f"{slot}s", ()), *self.lexicon.terms(slot)])
+
+    def is_the_packs(self, slot: Slot, name: str | None) -> bool:
+        return name in getattr(self.procedure, f"{slot}s", ())
 
     def term(self, slot: Slot, name: str) -> Term:
         return self.lexicon.terms(slot).get(name, Term())
-
-    def noun(self, slot: Slot, name: str) -> str:
-        """With its article."""
-        own = getattr(self.procedure, f"{slot}s", {}).get(name)
-        said = spoken(name, own)[0] if own else f"the {name.replace('_', ' ')}"
-        return self.term(slot, name).says or said
 
     def verb(self, name: str) -> Verb:
         says = self.term("action", name).says
@@ -45,7 +56,49 @@ class Vocabulary:
         return Verb(says or name.replace("_", " "))
 
     def said(self, slot: Slot, name: str) -> str:
-        return self.verb(name).order if slot == "action" else self.noun(slot, name)
+        """How the coach puts it: a verb as an order, or a noun with its article."""
+        if slot == "action":
+            return self.verb(name).order
+        own = getattr(self.procedure, f"{slot}s", {}).get(name)
+        return self.term(slot, name).says or (spoken(name, own)[0] if own else f"the {name.replace('_', ' ')}")
+
+    def own_words(self, slot: Slot, name: str) -> set[Phrase]:
+        """The ways in which the pack itself puts a name."""
+        texts = [name, self.said(slot, name)]
+        if own := getattr(self.procedure, f"{slot}s", {}).get(name):
+            texts += [order for order, *_ in own.says + own.says_with_target] if slot == "action" else own.says
+        return _phrases(texts)
+
+    def all_words(self, slot: Slot, name: str) -> set[Phrase]:
+        """Those, and the trainers' mentions and everyday synonyms that are mined as this name."""
+        tag = self.ontology.tags(_TABLES[slot]).get(name)
+        return self.own_words(slot, name) | _phrases(tag.mentions if tag else ())
+
+    def possible_words(self, slot: Slot, name: str, with_mentions: bool = True) -> set[Phrase]:
+        """All that may mean this name, even where mining takes it for another."""
+        table, listed = _TABLES[slot], self._pack_ontology.tags(_TABLES[slot]).get(name)
+        said = [self.said(slot, name), *(listed.mentions if listed else ())]
+        said += self.term(slot, name).mentions if with_mentions else []
+        return _phrases(Ontology.of(None, {table: {name: said}}).tags(table)[name].mentions)
+
+    def pack_action(self, verb: str) -> str | None:
+        """The pack's own action that a verb means, as "buzz" may mean coagulate."""
+        return self._pack_actions.get(phrase_of(verb))
+
+    def knows(self, text: str) -> bool:
+        """Whether every word is a term or plain trainers' English, so that none can be a person's name."""
+        return all(piece.role is not Role.UNKNOWN for piece in self.miner.lexicon.pieces(text))
+
+    def can(self, instrument: str | None, action: str | None, target: str | None = None) -> bool:
+        """False only where the pack says otherwise: it is silent on names that it does not list."""
+        able = self.does.get(action or "")
+        if not able or action == ANY_ACTION:
+            return True
+        is_listed = self.is_the_packs("instrument", instrument) or self.term("instrument", instrument or "").does
+        if is_listed and instrument != ANY_INSTRUMENT:
+            able = {name: targets for name, targets in able.items() if name in (instrument, ANY_INSTRUMENT)}
+        is_free = not self.is_the_packs("target", target)
+        return any(is_free or not targets or target in targets for targets in able.values())
 
     @cached_property
     def ontology(self) -> Ontology:
@@ -54,31 +107,16 @@ class Vocabulary:
         def mentions(slot: Slot) -> dict[str, list[str]]:
             return {name: [self.said(slot, name), *term.mentions] for name, term in self.lexicon.terms(slot).items()}
 
-        return Ontology.of(self.procedure, dict(zip(TABLES, map(mentions, SLOTS), strict=True)))
+        return Ontology.of(self.procedure, {table: mentions(slot) for slot, table in _TABLES.items()})
 
-    def with_aliases(self, slot: Slot, names: list[str]) -> list[str]:
-        """`names`, and the lexicon's own names that may mean one of them, as a trainer's "buzz" means coagulate."""
-        table = TABLES[SLOTS.index(slot)]
-        listed = Ontology.of(self.procedure).tags(table)
+    @cached_property
+    def miner(self) -> Reader:
+        return Reader(self.ontology)
 
-        def phrases(name: str) -> set[str]:
-            """By itself, since `ontology` gives a phrase to one name only."""
-            known = [*self.term(slot, name).mentions, *(listed[name].mentions if name in listed else ())]
-            return {*Ontology.of(None, {table: {name: [self.said(slot, name), *known]}}).tags(table)[name].mentions}
+    @cached_property
+    def _pack_ontology(self) -> Ontology:
+        return Ontology.of(self.procedure)
 
-        meant = set[str]().union(*map(phrases, names))
-        if slot == "target":  # "The duct" may be any duct.
-            meant |= {phrase.split()[-1] for phrase in meant if phrase}
-        added = (name for name in self.lexicon.terms(slot) if name not in listed and name not in names)
-        return [*names, *(name for name in added if meant and meant & phrases(name))]
-
-    def can(self, instrument: str | None, action: str | None, target: str | None = None) -> bool:
-        """False only where the pack says otherwise: it is silent on names that it does not list."""
-        able = {name: does[action] for name, does in self._does.items() if action in does}
-        if not able or action == ANY_ACTION:
-            return True
-        is_listed = instrument in self._does or instrument in getattr(self.procedure, "instruments", ())
-        if is_listed and instrument != ANY_INSTRUMENT:
-            able = {name: targets for name, targets in able.items() if name in (instrument, ANY_INSTRUMENT)}
-        is_free = target not in getattr(self.procedure, "targets", ())
-        return any(is_free or not targets or target in targets for targets in able.values())
+    @cached_property
+    def _pack_actions(self) -> dict[Phrase, str]:
+        return self._pack_ontology.phrases("actions")

@@ -14,12 +14,12 @@ from torch import Tensor, nn
 
 from scrubin.arrays import Floats, Indices
 from scrubin.errors import ScrubinError, reading
-from scrubin.hub import Pretrained, download
+from scrubin.hub import Pretrained
 from scrubin.motion.grid import Depth, Follow
+from scrubin.textfiles import file_size
 from scrubin.video.content import Image, resize
 
 IMAGENET = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
-_COTRACKER = "facebook/cotracker3", None, "scaled_offline.pth"
 _DEPTH_SIDE, _DEPTH_PATCH = 518, 14
 
 
@@ -32,6 +32,7 @@ def as_input(images: Sequence[Image], device: torch.device, scale: tuple[Sequenc
 def read_checkpoint(path: Path) -> dict[str, Tensor]:
     """The tensors of a safetensors or PyTorch file. No code in it is run."""
     with reading(path, SafetensorError):
+        file_size(path)
         try:
             found: Any = (
                 load_file(path) if path.suffix == ".safetensors" else torch.load(path, "cpu", weights_only=True)
@@ -51,13 +52,24 @@ def fill(network: nn.Module, weights: dict[str, Tensor], path: Path, kind: str) 
         raise ScrubinError(f"{path}: these are not {kind}'s weights") from error
 
 
+def load_network(loader: Any, model: Pretrained, kind: str, device: torch.device) -> Any:
+    """`loader` is a class of transformers, which would fill in missing weights at random."""
+    if (found := model.kind()) != kind:
+        raise ScrubinError(f"{model.id} is a {found} model, not {kind}")
+    with reading(model.id, RuntimeError, SafetensorError):
+        network, report = loader.from_pretrained(
+            model.folder(), dtype=torch.float32, trust_remote_code=False, use_safetensors=True, output_loading_info=True
+        )
+        # VideoMAE's checkpoints have no bias for keys, which changes no attention.
+        if missing := [name for name in report["missing_keys"] if not name.endswith("key.bias")]:
+            raise ValueError(f"its weights lack {min(missing)}")
+    return network.to(device).eval()
+
+
 def depth_anything(model: Pretrained, device: torch.device) -> Depth:
     from transformers import DepthAnythingForDepthEstimation
 
-    if (kind := model.kind()) != "depth_anything":
-        raise ScrubinError(f"{model.id} is a {kind} model, not Depth Anything")
-    network: nn.Module = DepthAnythingForDepthEstimation.from_pretrained(model.folder(), dtype=torch.float32)
-    network.to(device).eval()
+    network = load_network(DepthAnythingForDepthEstimation, model, "depth_anything", device)
 
     @torch.no_grad()
     def depth(image: Image) -> Floats:
@@ -78,8 +90,7 @@ def cotracker(checkpoint: str | None, device: torch.device) -> Follow:
             "`pip install git+https://github.com/facebookresearch/co-tracker`"
         ) from error
     print("CoTracker's code and weights are CC BY-NC 4.0: non-commercial use only.", file=sys.stderr)
-    path = Path(checkpoint) if checkpoint else download(*_COTRACKER)
-    assert path
+    path = Path(checkpoint) if checkpoint else Pretrained(id="facebook/cotracker3").file("scaled_offline.pth")
     predictor = CoTrackerPredictor(checkpoint=None)
     fill(predictor.model, read_checkpoint(path), path, "CoTracker3 offline")
     predictor.to(device)

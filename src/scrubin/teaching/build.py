@@ -5,13 +5,12 @@ from dataclasses import replace as changed
 from pathlib import Path
 from typing import NamedTuple
 
-from scrubin.coaching.advice import Heads, footing
-from scrubin.coaching.handbook import Handbook
+from scrubin.coaching.config import CoachConfig, Lexicon
+from scrubin.coaching.learned.adviser import Heads, features_hash
+from scrubin.coaching.learned.extractors import Extractors
 from scrubin.coaching.learned.networks import Kind
-from scrubin.coaching.learned.senses import Senses
-from scrubin.coaching.lexicon import Lexicon
+from scrubin.coaching.loading import LoadedCoach
 from scrubin.corpus.labels import public_name
-from scrubin.engine import Engine
 from scrubin.errors import ScrubinError, reading
 from scrubin.language.embedding import Embedder
 from scrubin.mining.context import Context
@@ -19,9 +18,8 @@ from scrubin.mining.ontology import Ontology
 from scrubin.pack import ADVICE, COACH, Pack
 from scrubin.publishing import CARD, SCORES, check_destination, publishing
 from scrubin.teaching.card import Report, write_card
-from scrubin.teaching.footage import watcher
-from scrubin.teaching.notes import defined, lexicon_of, meanings_of, with_examples
-from scrubin.teaching.recordings import check_split, read_recordings
+from scrubin.teaching.coach_file import definitions_of, examples_of, given_tasks, lexicon_of, meanings_of
+from scrubin.teaching.recordings import check_split, read_recordings, watch_lessons
 from scrubin.teaching.teacher import Method, Teacher
 from scrubin.teaching.validation import by_fold, score
 
@@ -31,13 +29,13 @@ class Taught(NamedTuple):
     report: Report
 
 
-def _publish(pack: Pack, heads: Heads, handbook: Handbook, report: Report, out: Path) -> None:
+def _publish(pack: Pack, heads: Heads, config: CoachConfig, report: Report, out: Path) -> None:
     with reading(out), publishing(out) as draft:
         Pack.write(draft, pack.about, {ADVICE: heads.stored()})
         for path in (*pack.files, pack.folder / CARD, pack.folder / SCORES):
             if path.exists() and path.name != ADVICE:
                 shutil.copyfile(path, draft / path.name)
-        handbook.write(draft / COACH)
+        config.write(draft / COACH)
         write_card(draft, report)
 
 
@@ -59,6 +57,7 @@ def teach(
     seed: int = 0,
     source_fps: float | None = None,
     device: str | None = None,
+    ray: str | None = None,
     replace: bool = False,
 ) -> Taught:
     """Writes a copy of `pack` in `out` that has learned the advice in `mined`, a file that `mine` wrote.
@@ -73,35 +72,44 @@ def teach(
     check_destination(Path(out), replace)
     taught, tested = read_recordings(mined, videos), read_recordings(test, videos) if test else []
     check_split(taught, tested)
-    procedure, senses = base.about.procedure, Senses.chosen(encoder=encoder, tracker=tracker, depth=depth)
-
-    old = Handbook.of(base) if (base.folder / COACH).exists() else Handbook()
-    lexicon = old.lexicon | (Lexicon.of(Ontology.open(ontology)) if ontology else Lexicon())
+    extractors, procedure = Extractors.chosen(encoder=encoder, tracker=tracker, depth=depth), base.about.procedure
+    given, old = Context.read(context) if context else Context(), CoachConfig.of(base)
+    remarks = [remark for each in taught for remark in each.remarks]
+    with reading(ontology or mined):
+        lexicon = old.lexicon | Lexicon.of(Ontology.open(ontology)) if ontology else old.lexicon
     with reading(mined):
-        lexicon |= lexicon_of([remark for each in taught for remark in each.remarks])
-    definitions = defined(old.definitions, procedure, Context.read(context) if context else Context())
-    method = changed(method, meanings=meanings_of(definitions, procedure))
+        lexicon |= lexicon_of(remarks)
+    coach = LoadedCoach(base, old.model_copy(update={"lexicon": lexicon}))  # Any fault in it shows before the wait.
 
-    watch = watcher(Engine(base, device=device, narrate=False), senses, source_fps, device or "auto")
-    teacher = Teacher([each.lesson(procedure, watch) for each in taught], method)
-    by_case, heads = by_fold(teacher).scores(), teacher.heads()
-    heads = changed(heads, learned=heads.learned.model_copy(update={"fits": footing(base), "senses": senses}))
-    remarks = sum(len(each.seen) for each in teacher.lessons)
+    lessons = watch_lessons([*taught, *tested], base, extractors, source_fps, device, ray)
+    tasks = given_tasks(lessons[: len(taught)], procedure)
+    with reading(context or mined):
+        definitions = definitions_of(old.definitions, procedure, given, tasks)
+    teacher = Teacher(lessons[: len(taught)], changed(method, meanings=meanings_of(definitions, procedure)))
+    by_case, heads = by_fold(teacher), teacher.heads()
+    learned = heads.learned.model_copy(update={"fits": features_hash(base), "extractors": extractors})
+    heads, seen = Heads(learned, heads.tensors), sum(len(each.seen) for each in teacher.lessons)
+    named_tasks = {*given.tasks, *filter(None, (each.task for each in remarks))}
     report = Report(
         simulated=base.about.simulated,
         pack_hash=base.hash,
         embedder=Embedder.name,
         seed=seed,
         folds=[list(map(public_name, fold)) for fold in teacher.folds],
-        remarks=remarks,
-        unseen_remarks=sum(len(each.remarks) for each in taught) - remarks,
-        unused_tasks=sorted(definitions.tasks.keys() - Context.of(procedure).tasks.keys()),
-        learned=heads.learned,
+        remarks=seen,
+        unseen_remarks=len(remarks) - seen,
+        tasks=tasks,
+        unused_tasks=sorted(named_tasks - {*Context.of(procedure).tasks, *tasks.values()}),
+        never_said={
+            coach.phrasing(each) or "": reason for each in learned.candidates if (reason := coach.why_never_said(each))
+        },
+        learned=learned,
         by_case=by_case,
-        tested=score(heads, [each.lesson(procedure, watch) for each in tested]).scores() if tested else None,
+        tested=score(heads, lessons[len(taught) :]) if tested else None,
     )
-    cases = f"{len(heads.learned.cases)} {'simulated ' * report.simulated}cases"
-    taught_by = f"Learned from a trainer's remarks in {cases}, and not reviewed by a clinician."
-    handbook = old.model_copy(update={"lexicon": lexicon, "definitions": definitions, "taught_by": taught_by})
-    _publish(base, heads, with_examples(handbook, teacher.lessons, heads.learned.candidates), report, Path(out))
+    written = [each for each in old.examples if each.case is None]  # By a person, so they stay.
+    examples = written + examples_of(teacher.lessons, learned.candidates, coach.vocabulary.knows)
+    taught_by = f"Learned from a trainer's remarks in {report.cases}, and not reviewed by a clinician."
+    config = coach.config.model_copy(update={"definitions": definitions, "taught_by": taught_by, "examples": examples})
+    _publish(base, heads, config, report, Path(out))
     return Taught(Path(out), report)

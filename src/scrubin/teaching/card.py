@@ -1,11 +1,11 @@
 """What teaching measured, as TOML and as a section of the pack's model card."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import tomli_w
 
-from scrubin.coaching.advice import Learned
+from scrubin.coaching.learned.adviser import Learned
 from scrubin.procedure import Settings
 from scrubin.publishing import CARD
 from scrubin.tables import markdown
@@ -25,11 +25,28 @@ class Report(Settings):
     remarks: int
     unseen_remarks: int
     """Those at a time with no view of the operation."""
+    tasks: dict[str, str]
+    """For a stage of the pack, the task that the lines gave, and that now defines it."""
     unused_tasks: list[str]
-    """Defined, but neither a phase nor a step of the pack, which are all that is known live."""
+    """Given or defined, but no stage of the pack, and not the main task of any. Stages are all that is known live."""
+    never_said: dict[str, str]
+    """Advice that was learned, each with why the safety checks refuse it."""
     learned: Learned
     by_case: Scores
     tested: Scores | None
+
+    @property
+    def cases(self) -> str:
+        return f"{len(self.learned.cases)} {'simulated ' * self.simulated}cases"
+
+    def caveats(self) -> Iterator[str]:
+        """What was not used as the user may expect."""
+        if self.unseen_remarks:
+            yield f"Remarks left out, as the pack sees no operation at their times: {self.unseen_remarks}."
+        if self.unused_tasks:
+            yield f"Tasks not learned from, as they fill no phase or step of the pack: {', '.join(self.unused_tasks)}."
+        for text, reason in self.never_said.items():
+            yield f"Learned, but never said: {text!r} ({reason})."
 
     def verdict(self) -> str:
         gate, found = self.learned.gate, self.by_case.gate
@@ -71,13 +88,13 @@ def _scores(scores: Scores) -> list[str]:
 
 
 def _section(report: Report) -> str:
-    learned, senses = report.learned, report.learned.senses
+    learned, extractors = report.learned, report.learned.extractors
     parts = [
-        f"Taught from {report.remarks} remarks in {len(learned.cases)} {'simulated ' * report.simulated}cases, and not "
-        f"reviewed by a clinician. Model `{learned.kind}`, encoder `{senses.encoder}`, tracker `{senses.tracker}`, "
+        f"Taught from {report.remarks} remarks in {report.cases}, and not reviewed by a clinician. "
+        f"Model `{learned.kind}`, encoder `{extractors.encoder}`, tracker `{extractors.tracker}`, "
         f"seed {report.seed}. It can give {len(learned.candidates)} pieces of advice.",
-        f"{report.unseen_remarks} more remarks came with no view of the operation." if report.unseen_remarks else "",
-        "The encoder or the tracker is licensed for non-commercial use only." if senses.is_non_commercial else "",
+        *map(markdown.escaped, report.caveats()),
+        "The encoder or the tracker is licensed for non-commercial use only." if extractors.is_non_commercial else "",
         report.verdict(),
         "### Cross-validated by case",
         f"In {len(report.folds)} folds, with heads, calibration and threshold fitted without the scored fold. Silent "

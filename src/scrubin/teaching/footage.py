@@ -3,16 +3,17 @@
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
-from functools import cache
+from functools import cached_property
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 
 from scrubin.arrays import Indices
-from scrubin.coaching.advice import footing
+from scrubin.coaching.learned.adviser import features_hash
 from scrubin.coaching.learned.clips import INPUTS, Clips
-from scrubin.coaching.learned.reader import ClipReader
-from scrubin.coaching.learned.senses import Organs, Senses
+from scrubin.coaching.learned.extractors import Extractors, LoadedExtractors
+from scrubin.coaching.learned.features import ClipReader
 from scrubin.engine import Engine
 from scrubin.errors import ScrubinError, reading
 from scrubin.events import Gap
@@ -30,7 +31,20 @@ class Footage:
     name: str
     seconds: Indices
     """Each clip's last window. Frozen pictures and views that are not `inside` have no clip."""
-    clips: Clips
+    open_clips: Callable[[], Clips]
+
+    @property
+    def clips(self) -> Clips:
+        """Mapped anew each time, so that many long cases take up neither memory nor the system's open files."""
+        return self.open_clips()
+
+    @classmethod
+    def stored(cls, folder: Path, name: str) -> Self:
+        def load(array: str) -> np.memmap:
+            with reading(f"{folder} (a cache, which you can delete)", EOFError):
+                return np.lib.format.open_memmap(folder / f"{array}.npy", "r")
+
+        return cls(name, np.array(load("seconds")), lambda: Clips(*map(load, INPUTS)))
 
 
 def content(video: Path) -> str:
@@ -39,44 +53,57 @@ def content(video: Path) -> str:
         return fingerprint([stamp(each) for each in input_files(video)] if video.is_dir() else sampled_content(video))
 
 
-def _watched(source: Source, engine: Engine, organs: Organs) -> tuple[list[int], list[Clips]]:
-    assert engine.pack
-    observer, meter, reader = engine.observer(), Meter(engine.pack.about), ClipReader(engine.pack.about, organs)
-    seconds, rows = [], []
-    with closing(feed(source, motion=True)) as windows:
-        for window in progress(windows, f"Watching {source.name}", round(source.duration or 0) or None):
-            if not isinstance(window, Gap):
-                seen = observer.observe(window)
-                if clip := reader.update(window, seen, meter.update(window, seen.observation, seen.maps)):
-                    seconds.append(window.second)
-                    rows.append(clip)
-    return seconds, rows
+def footage_cache() -> Path:
+    with reading(folder := cache_folder() / "teaching"):
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return folder
 
 
-def watcher(
-    engine: Engine, senses: Senses | None = None, source_fps: float | None = None, device: str = "auto"
-) -> Callable[[Path], Footage]:
-    """Watches recordings. The models of `senses` load once, and only if a recording is not in the cache."""
-    if not (pack := engine.pack):
-        raise ScrubinError("teaching needs a pack")
-    chosen = senses or Senses()
-    organs = cache(lambda: chosen.load(device))
-    seeing = footing(pack), pack.hash_of(CALIBRATION), pack.about.thresholds.instrument, engine.runtime
-    settings = *seeing, chosen.stamp()
+class Watcher:
+    """Watches recordings. The extractors' models load once, and only if a recording is not in the cache."""
 
-    def watch(video: Path) -> Footage:
-        rate = source_fps if video.is_dir() else None
-        folder = cache_folder() / "teaching" / fingerprint(content(video), rate, settings)
+    def __init__(
+        self,
+        engine: Engine,
+        extractors: Extractors | None = None,
+        source_fps: float | None = None,
+        device: str = "auto",
+    ) -> None:
+        if not (pack := engine.pack):
+            raise ScrubinError("teaching needs a pack")
+        self._engine, self._about, self._extractors = engine, pack.about, extractors or Extractors()
+        self._source_fps, self._device = source_fps, device
+        seeing = features_hash(pack), pack.hash_of(CALIBRATION), pack.about.thresholds.instrument, engine.runtime
+        self._settings = *seeing, self._extractors.stamp()
+
+    def __call__(self, video: Path) -> Footage:
+        return Footage.stored(self.store(video, footage_cache()), video.stem)
+
+    def store(self, video: Path, cache: Path) -> Path:
+        """The folder of its clips."""
+        rate = self._source_fps if video.is_dir() else None
+        folder = cache / fingerprint(content(video), rate, self._settings)
         if not folder.exists():
-            seconds, rows = _watched(open_source(video, rate), engine, organs())
-            clips = Clips.join(rows) if rows else Clips.of(video=np.empty((0, 0)))
-            with appearing_whole(folder) as draft:
-                draft.mkdir()
-                for name, array in ({"seconds": np.array(seconds, int)} | vars(clips)).items():
-                    np.save(draft / f"{name}.npy", array)
-        with reading(folder, EOFError):
-            # Mapped, so that a hundred long cases need not fit in memory.
-            times, *arrays = (np.load(folder / f"{name}.npy", mmap_mode="r") for name in ("seconds", *INPUTS))
-        return Footage(video.stem, np.array(times), Clips(*arrays))
+            seconds, clips = self._watch(open_source(video, rate))
+            if not folder.exists():  # Another process may have been quicker.
+                with reading(folder), appearing_whole(folder) as draft:
+                    draft.mkdir()
+                    for name, array in ({"seconds": seconds} | vars(clips)).items():
+                        np.save(draft / f"{name}.npy", array)
+        return folder
 
-    return watch
+    @cached_property
+    def _loaded(self) -> LoadedExtractors:
+        return self._extractors.load(self._device)
+
+    def _watch(self, source: Source) -> tuple[Indices, Clips]:
+        observer, meter, reader = self._engine.observer(), Meter(self._about), ClipReader(self._about, self._loaded)
+        seconds, rows = [], []
+        with closing(feed(source, motion=True)) as windows:
+            for window in progress(windows, f"Watching {source.name}", round(source.duration or 0) or None):
+                if not isinstance(window, Gap):
+                    seen = observer.observe(window)
+                    if clip := reader.update(window, seen, meter.update(window, seen.observation, seen.maps)):
+                        seconds.append(window.second)
+                        rows.append(clip)
+        return np.array(seconds, int), Clips.join(rows) if rows else Clips.of(video=np.empty((0, 0)))

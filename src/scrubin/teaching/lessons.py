@@ -35,23 +35,22 @@ class Lesson:
     remarks: list[Remark]
     """Those that give advice."""
 
+    @cached_property
     def _ends(self) -> Floats:
         return self.footage.seconds + 0.5  # A window closes on its second frame.
 
-    def _at(self, remark: Remark) -> Indices:
-        late = self._ends() - (remark.start or 0)
+    def rows_at(self, remark: Remark) -> Indices:
+        late = self._ends - (remark.start or 0)
         return np.flatnonzero((late >= -_AT) & (late < _AT))
 
     def _around(self, remark: Remark) -> Indices:
         start = remark.start or 0
-        return np.flatnonzero(
-            (self._ends() >= start - _BEFORE) & (self._ends() <= max(remark.end or 0, start) + _AFTER)
-        )
+        return np.flatnonzero((self._ends >= start - _BEFORE) & (self._ends <= max(remark.end or 0, start) + _AFTER))
 
     @cached_property
     def seen(self) -> list[Remark]:
         """The remarks that have a clip."""
-        return [remark for remark in self.remarks if len(self._at(remark))]
+        return [remark for remark in self.remarks if len(self.rows_at(remark))]
 
     @cached_property
     def labelled(self) -> tuple[Indices, list[Advice | None]]:
@@ -60,7 +59,7 @@ class Lesson:
         pairs: list[tuple[int, Advice | None]] = []
         for remark in self.remarks:
             is_silent[self._around(remark)] = False
-            pairs += product(self._at(remark).tolist(), remark.triplets)
+            pairs += product(self.rows_at(remark).tolist(), remark.triplets)
         pairs += [(row, None) for row in np.flatnonzero(is_silent).tolist()]
         return np.array([row for row, _ in pairs], int), [advice for _, advice in pairs]
 
@@ -74,7 +73,7 @@ class Lesson:
         return found
 
 
-def completed(remark: Remark, procedure: Procedure) -> Remark:
+def with_instruments(remark: Remark, procedure: Procedure) -> Remark:
     """Names the instrument where the trainer left it out and only one can do the thing."""
 
     def instrument(advice: Advice) -> str | None:
@@ -96,4 +95,4 @@ class Recording:
     remarks: list[Remark]
 
     def lesson(self, procedure: Procedure, watch: Callable[[Path], Footage]) -> Lesson:
-        return Lesson(self.case, watch(self.video), [completed(each, procedure) for each in self.remarks])
+        return Lesson(self.case, watch(self.video), [with_instruments(each, procedure) for each in self.remarks])

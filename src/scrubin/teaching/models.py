@@ -14,14 +14,14 @@ from sklearn.utils.extmath import randomized_svd
 
 from scrubin.arrays import Floats, Indices
 from scrubin.coaching.learned.clips import INPUTS, Clips
-from scrubin.coaching.learned.networks import LEAF, Kind, Model, default_inputs, paper_inputs
+from scrubin.coaching.learned.networks import LEAF, MOST_LEAVES, Kind, Model, default_inputs, paper_inputs
 from scrubin.errors import ScrubinError
 from scrubin.pack import Tensors
 
 MODELS = get_args(Kind)
 PAPER_LAYERS = (64, 32, 16)
 _COMPONENTS = 32
-_TREES, _MOST_LEAVES = 100, 400
+_TREES = 100
 _NEVER = -30.0  # The logit of a class that training did not show.
 
 
@@ -61,7 +61,7 @@ def _linear(name: str, rows: Floats, labels: Indices, classes: int) -> Tensors:
 def _forest(rows: Floats, targets: Floats, seed: int) -> Tensors:
     """Squared error on one-hot targets is the Gini index, summed over the heads."""
     fitted = ExtraTreesRegressor(
-        _TREES, max_features=0.25, min_samples_leaf=2, max_leaf_nodes=_MOST_LEAVES, random_state=seed
+        _TREES, max_features=0.25, min_samples_leaf=2, max_leaf_nodes=MOST_LEAVES, random_state=seed
     )
     return forest_tensors(fitted.fit(rows, targets if targets.shape[1] > 1 else targets[:, 0]))
 

@@ -1,6 +1,6 @@
 """Fits heads, their calibration and the gate, each on other cases than the step before."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import mode
@@ -8,9 +8,9 @@ from statistics import mode
 import numpy as np
 
 from scrubin.arrays import Floats, Indices
-from scrubin.coaching.advice import NOTHING, SLOTS, Classes, Heads, Learned, best_advice
-from scrubin.coaching.gate import Gate, Scaling, Trial
+from scrubin.coaching.learned.adviser import HEAD_NAMES, NOTHING, Classes, Heads, Learned, best_advice
 from scrubin.coaching.learned.clips import INPUTS, Clips
+from scrubin.coaching.learned.gate import Gate, Scaling, Trial
 from scrubin.coaching.learned.networks import Kind, Model
 from scrubin.corpus.labels import public_name
 from scrubin.errors import ScrubinError
@@ -47,7 +47,7 @@ def _advice(lessons: Sequence[Lesson]) -> list[tuple[str, Advice]]:
 
 def classes_of(lessons: Sequence[Lesson]) -> Classes:
     given = [each for _, each in _advice(lessons)]
-    return {slot: [NOTHING, *sorted({getattr(each, slot) for each in given}, key=str)] for slot in SLOTS}
+    return {slot: [NOTHING, *sorted({getattr(each, slot) for each in given}, key=str)] for slot in HEAD_NAMES}
 
 
 def numbered(advice: Sequence[Advice | None], classes: Classes) -> dict[str, Indices]:
@@ -61,11 +61,13 @@ def candidates_of(lessons: Sequence[Lesson]) -> list[Advice]:
     """What was said in more than one case, with its usual degree. A line heard once may have been misheard."""
     given = _advice(lessons)
     cases = Counter(gist for _, gist in dict.fromkeys((case, each.gist) for case, each in given))
+    by_gist = defaultdict(list)
+    for _, each in given:
+        by_gist[each.gist].append(each)
     found = []
     for gist in [gist for gist, count in cases.items() if count > 1] or cases:
-        alike = [each for _, each in given if each.gist == gist]
-        degrees = {name: mode(getattr(each, name) for each in alike) for name in ("intensity", "criticality")}
-        found.append(Advice(**dict(zip(SLOTS, gist, strict=True)), **degrees))
+        degrees = {name: mode(getattr(each, name) for each in by_gist[gist]) for name in ("intensity", "criticality")}
+        found.append(Advice(**dict(zip(HEAD_NAMES, gist, strict=True)), **degrees))
     # Where trainers more often name a slot too, the fuller advice stands for both.
     return [
         each
@@ -95,7 +97,8 @@ class Teacher:
         self._models: dict[frozenset[int], Model] = {}
 
     def within(self, *folds: int) -> list[Lesson]:
-        return [each for each in self.lessons if any(each.case in self.folds[fold] for fold in folds)]
+        cases = {case for fold in folds for case in self.folds[fold]}
+        return [each for each in self.lessons if each.case in cases]
 
     def model(self, folds: frozenset[int]) -> Model:
         """Fitted on those folds, and not calibrated."""
@@ -129,11 +132,11 @@ class Teacher:
         truth = numbered([each for lesson, _ in held_out for each in lesson.labelled[1]], self.classes)
         scalings = {
             slot: Scaling.fit(np.concatenate([raw[slot][each.labelled[0]] for each, raw in held_out]), truth[slot])
-            for slot in SLOTS
+            for slot in HEAD_NAMES
         }
         candidates, model = candidates_of(self.within(*folds)), self.model(folds)
         trials = [
-            trial(lesson, {slot: scalings[slot](raw[slot]) for slot in SLOTS}, self.classes, candidates)
+            trial(lesson, {slot: scalings[slot](raw[slot]) for slot in HEAD_NAMES}, self.classes, candidates)
             for lesson, raw in held_out
         ]
         learned = Learned(

@@ -12,11 +12,11 @@ from torch import Tensor, nn
 from transformers import AutoModel, ResNetConfig, ResNetModel
 
 from scrubin.arrays import Floats
-from scrubin.coaching.learned.senses import HUB_ENCODERS, SURGICAL_ENCODERS, Encoder, Senses
+from scrubin.coaching.learned.extractors import HUB_ENCODERS, SURGICAL_ENCODERS, Encoder, Extractors
 from scrubin.devices import Placement
 from scrubin.errors import ScrubinError, reading
 from scrubin.hub import Pretrained
-from scrubin.motion.pretrained import IMAGENET, as_input, fill, read_checkpoint
+from scrubin.motion.pretrained import IMAGENET, as_input, fill, load_network, read_checkpoint
 from scrubin.video.content import Image, resize
 
 _DINO_SIZE = (336, 196)
@@ -43,10 +43,7 @@ def _pooled(
 
 
 def _from_hub(kind: str, source: str, device: torch.device) -> Encoder:
-    model = Pretrained.named(source or HUB_ENCODERS[kind])
-    if (found := model.kind()) != kind:
-        raise ScrubinError(f"{model.id} is a {found} model, not {kind}")
-    network = AutoModel.from_pretrained(model.folder(), dtype=torch.float32).to(device).eval()
+    network = load_network(AutoModel, Pretrained.named(source or HUB_ENCODERS[kind]), kind, device)
     config = network.config
     if kind == "dinov2":
         return Encoder(
@@ -70,7 +67,12 @@ def _from_timm(name: str, device: torch.device) -> Encoder:
     except (ImportError, RuntimeError) as error:  # The second is torchvision's, beside a torch that it does not fit.
         raise ScrubinError(f"timm does not load ({error}); install it with `pip install scrubin[timm]`") from error
     with reading(f"timm:{name}", RuntimeError):
-        network = timm.create_model(name, pretrained=True, num_classes=0).to(device).eval()
+        if not (repository := getattr(timm.get_pretrained_cfg(name), "hf_hub_id", None)):
+            raise ValueError("timm has no such model with weights on huggingface.co")
+        # Left to itself, timm asks the hub on every run.
+        weights = {"file": str(Pretrained(id=repository).file("model.safetensors"))}
+        network = timm.create_model(name, pretrained=True, pretrained_cfg_overlay=weights, num_classes=0)
+    network.to(device).eval()
     config = network.pretrained_cfg
     _, height, width = config["input_size"]
     return Encoder(partial(resize, size=(width, height)), _pooled(network, device, (config["mean"], config["std"])))
@@ -108,7 +110,7 @@ def _surgical(title: str, path: Path, device: torch.device) -> Encoder:
 def open_encoder(choice: str, device: str = "auto") -> Encoder:
     """`dinov2`, `videomae` or `vjepa2`, each with an optional `:MODEL`; `timm:NAME`; or `surgvlp`, `hecvl` or
     `peskavlp` with `:FILE`."""
-    kind, _, source = Senses.chosen(encoder=choice).encoder.partition(":")
+    kind, _, source = Extractors.chosen(encoder=choice).encoder.partition(":")
     place = Placement.choose(device, is_reference=True).device
     if kind in HUB_ENCODERS:
         return _from_hub(kind, source, place)

@@ -11,7 +11,7 @@ from scrubin.coaching.learned.clips import Clips
 from scrubin.pack import Tensors
 
 Kind = Literal["default", "paper"]
-LEAF = -1
+LEAF, MOST_LEAVES = -1, 400
 
 
 def affine(tensors: Tensors, name: str, rows: Floats) -> Floats:
@@ -46,7 +46,7 @@ def forest(tensors: Tensors, rows: Floats) -> Floats:
     """The mean of the leaves that each row reaches. The nodes of all trees are numbered as one."""
     features, thresholds, children = (tensors[f"forest.{name}"] for name in ("features", "thresholds", "children"))
     nodes = np.tile(tensors["forest.roots"], (len(rows), 1))
-    for _ in range(int(tensors["forest.depth"][0])):
+    for _ in range(min(int(tensors["forest.depth"][0]), MOST_LEAVES)):
         is_right = np.take_along_axis(rows, np.maximum(features[nodes], 0), axis=1) > thresholds[nodes]
         nodes = np.where(features[nodes] == LEAF, nodes, children[nodes, is_right.astype(int)])
     # A leaf has no child, and holds its row of values in that place.

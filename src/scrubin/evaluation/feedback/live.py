@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from scrubin.coaching.advice import Adviser, Heads
+from scrubin.coaching.learned.adviser import Adviser, Heads
 from scrubin.corpus.labels import case_name, public_name
 from scrubin.errors import ScrubinError
 from scrubin.evaluation.cases import files_by_case, for_cases, rows_by

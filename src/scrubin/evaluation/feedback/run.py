@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from scrubin.coaching.handbook import Handbook
-from scrubin.coaching.prompting import Drafter
+from scrubin.coaching.config import CoachConfig
 from scrubin.coaching.vocabulary import Vocabulary
+from scrubin.coaching.wording.drafting import Drafter
 from scrubin.errors import ScrubinError
 from scrubin.evaluation.cases import Systems, by_name
 from scrubin.evaluation.feedback.lines import Line, conditions_of, read_lines, read_mined_lines, write_lines
@@ -28,7 +28,7 @@ def _reader(ontology: str | Path | None, pack: Pack | None) -> Reader | None:
         return Reader(Ontology.open(ontology))
     if not pack:
         return None
-    lexicon = Handbook.of(pack).lexicon if (pack.folder / COACH).exists() else None
+    lexicon = CoachConfig.of(pack).lexicon if (pack.folder / COACH).exists() else None
     return Reader(Vocabulary(lexicon, pack.about.procedure).ontology)
 
 

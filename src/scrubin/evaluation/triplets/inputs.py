@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from scrubin.arrays import Floats
 from scrubin.coaching.learned.clips import Clips
-from scrubin.coaching.learned.senses import Senses
+from scrubin.coaching.learned.extractors import Extractors
 from scrubin.engine import Engine
 from scrubin.errors import ScrubinError, reading
 from scrubin.evaluation.cases import rows_by
@@ -24,7 +24,7 @@ from scrubin.motion.tracks import CLIP_SECONDS
 from scrubin.progress import progress
 from scrubin.storage import appearing_whole, cache_folder, fingerprint, stamp
 from scrubin.tables import squeezed
-from scrubin.teaching.footage import watcher
+from scrubin.teaching.footage import Watcher
 from scrubin.video.content import ContentTracker
 from scrubin.video.folder import read_image
 
@@ -61,15 +61,16 @@ def _picture(moment: Moment) -> Path:
     return picture
 
 
-def _from_pictures(moments: Sequence[Moment], senses: Senses, device: str) -> Encoded:
+def _from_pictures(moments: Sequence[Moment], extractors: Extractors, device: str) -> Encoded:
     """A still as it is, or a frame a second of the clip that ends with the moment. Cached by case."""
-    encoder = cache(lambda: senses.load(device).encoder)
+    encoder = cache(lambda: extractors.load(device).encoder)
     vectors: dict[Moment, Floats] = {}
     (folder := cache_folder() / "encoded").mkdir(mode=0o700, parents=True, exist_ok=True)
     for case, rows in progress(rows_by(each.case for each in moments).items(), "Encoding"):
         own = [moments[row] for row in rows]
         with reading(f"a picture of case {case}"):
-            path = folder / f"{fingerprint(senses.stamp(), [(each.time, stamp(_picture(each))) for each in own])}.npy"
+            pictures = [(each.time, stamp(_picture(each))) for each in own]
+            path = folder / f"{fingerprint(extractors.stamp(), pictures)}.npy"
         if not path.exists():
             look = encoder()
             assert look
@@ -86,9 +87,9 @@ def _from_pictures(moments: Sequence[Moment], senses: Senses, device: str) -> En
     return Encoded.of(np.stack([vectors[each] for each in moments]))
 
 
-def _from_footage(moments: Sequence[Moment], engine: Engine, senses: Senses, device: str) -> Encoded:
+def _from_footage(moments: Sequence[Moment], engine: Engine, extractors: Extractors, device: str) -> Encoded:
     """By the code that coaches live. A moment whose picture is frozen or not of the operation has no clip."""
-    watch, rows = cache(watcher(engine, senses, device=device)), []
+    watch, rows = cache(Watcher(engine, extractors, device=device)), []
     for moment in moments:
         footage = watch(_picture(moment))
         at = np.flatnonzero(footage.seconds == int(moment.time))
@@ -98,10 +99,10 @@ def _from_footage(moments: Sequence[Moment], engine: Engine, senses: Senses, dev
     return Encoded(Clips.join(list(filter(None, rows))), np.array([each is not None for each in rows]))
 
 
-def encode(moments: Sequence[Moment], engine: Engine | None, senses: Senses, device: str) -> Encoded:
-    if not engine and (senses.encoder == "pack" or senses.tracker != Senses().tracker):
+def encode(moments: Sequence[Moment], engine: Engine | None, extractors: Extractors, device: str) -> Encoded:
+    if not engine and (extractors.encoder == "pack" or extractors.tracker != Extractors().tracker):
         raise ScrubinError("the encoder `pack` and a tracker need --pack, and videos rather than stills")
-    return _from_footage(moments, engine, senses, device) if engine else _from_pictures(moments, senses, device)
+    return _from_footage(moments, engine, extractors, device) if engine else _from_pictures(moments, extractors, device)
 
 
 def _embedded(names: Sequence[str], embed: Embed) -> Floats:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from scrubin.arrays import Indices
-from scrubin.coaching.advice import NOTHING
+from scrubin.coaching.learned.adviser import NOTHING
 from scrubin.coaching.learned.clips import Clips
 from scrubin.coaching.learned.networks import Kind
 from scrubin.errors import ScrubinError

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
+from scrubin.coaching.learned.extractors import Extractors
 from scrubin.coaching.learned.networks import Kind
-from scrubin.coaching.learned.senses import Senses
 from scrubin.engine import Engine
 from scrubin.evaluation.leaks import perception_notes
 from scrubin.evaluation.report import Provenance, Report
@@ -41,9 +41,9 @@ def _encoded(
             short = Path(name).stem if Path(name).stem not in encoded else name
             encoded[short], sources[short] = inputs.from_file(Path(name), len(moments)), fingerprint(Path(name))
         else:
-            senses = Senses.chosen(encoder=name, tracker=tracker)
-            encoded[name] = inputs.encode(moments, engine, senses, device)
-            sources[name] = engine.models["encoder"] if engine and name == "pack" else senses.encoder
+            extractors = Extractors.chosen(encoder=name, tracker=tracker)
+            encoded[name] = inputs.encode(moments, engine, extractors, device)
+            sources[name] = engine.models["encoder"] if engine and name == "pack" else extractors.encoder
     return encoded, sources
 
 

@@ -1,13 +1,12 @@
 import shutil
 
 import pytest
-from support.coach import advice, syllabus
+from support.coach import advice, loaded
 
 from scrubin import ScrubinError
-from scrubin.coaching.handbook import Example, Handbook
-from scrubin.coaching.lexicon import Lexicon, Term
-from scrubin.coaching.safety import Situation
-from scrubin.coaching.syllabus import Syllabus
+from scrubin.coaching.config import CoachConfig, Example, Lexicon, Term
+from scrubin.coaching.loading import LoadedCoach
+from scrubin.coaching.scene import Situation
 from scrubin.pack import Pack
 
 POINT = """
@@ -19,17 +18,17 @@ RULE = '[rules.no]\nwhy = "It tears."\nactions = ["retract"]\ntargets = ["liver"
 
 
 def opened(folder, text):
-    shutil.copy(syllabus().pack.folder / "pack.toml", folder)
+    shutil.copy(loaded().pack.folder / "pack.toml", folder)
     if text is not None:
         (folder / "coach.toml").write_text(text)
-    return Syllabus.of(Pack.open(folder))
+    return LoadedCoach.of(Pack.open(folder))
 
 
 def test_a_few_lines_make_a_playbook_which_claims_no_review(tmp_path):
     own = opened(tmp_path, POINT)
-    point = own.handbook.playbook["look"]
+    point = own.config.playbook["look"]
     assert own.wordings(point.advice, point)[0] == "Retract the liver."
-    assert "not known to have been reviewed" in own.handbook.authorship
+    assert "not known to have been reviewed" in own.config.authorship
 
 
 @pytest.mark.parametrize(
@@ -55,18 +54,18 @@ def test_a_faulty_file_is_refused_with_its_cause(tmp_path, text, message):
 
 
 def test_teaching_keeps_what_a_person_wrote(tmp_path):
-    old = syllabus().handbook
+    old = loaded().config
     mined = Lexicon(targets={"critical_view": Term(mentions=["CVS"], says="a view"), "fundus": Term()})
     examples = [Example(text='Say "when".\n', triplet=advice("- check - do"), case="1")]
     old.model_copy(update={"lexicon": old.lexicon | mined, "examples": examples}).write(tmp_path / "coach.toml")
-    new = Handbook.read(tmp_path / "coach.toml")
+    new = CoachConfig.read(tmp_path / "coach.toml")
     assert (new.rules, new.playbook, new.examples) == (old.rules, old.playbook, examples)
     assert new.lexicon.targets["critical_view"].says == "the critical view of safety"
     assert (new.lexicon.targets["critical_view"].mentions, "fundus" in new.lexicon.targets) == (["CVS"], True)
 
 
 def test_the_bundled_playbook_orders_nothing_that_cannot_be_undone_and_no_rule_silences_it():
-    bundled = syllabus()
-    for point in bundled.handbook.playbook.values():
+    bundled = loaded()
+    for point in bundled.config.playbook.values():
         assert point.advice.polarity == "dont" or point.advice.action not in ("cut", "clip", "coagulate", "dissect")
         assert bundled.safety.objection(point.advice, bundled.wordings(point.advice, point)[0], Situation()) is None

@@ -1,5 +1,6 @@
 """Which encoder and tracker a pack's advice is read with."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,7 +13,8 @@ from scrubin.errors import reading
 from scrubin.hub import Pretrained
 from scrubin.motion.grid import GridTracker
 from scrubin.motion.tracks import Tracker
-from scrubin.procedure import Settings
+from scrubin.pack import Pack
+from scrubin.procedure import Line, Settings
 from scrubin.storage import stamp
 from scrubin.video.content import Image
 
@@ -37,7 +39,7 @@ class Encoder:
         return self.encode([self.prepare(frame) for frame in frames])
 
 
-class Organs(NamedTuple):
+class LoadedExtractors(NamedTuple):
     """Loaded models, which streams share. None stands for what the pipeline has already computed."""
 
     encoder: Encoder | None = None
@@ -56,17 +58,18 @@ def _pinned(choice: str) -> tuple[str, object]:
         return f"{kind}:{Path(source).resolve()}", (kind, stamp(Path(source)))
 
 
-class Senses(Settings):
-    encoder: str = "pack"
-    tracker: str = "opencv"
-    depth: str = "LiheYoung/depth-anything-small-hf"
+class Extractors(Settings):
+    encoder: Line = "pack"
+    tracker: Line = "opencv"
+    depth: Line = "LiheYoung/depth-anything-small-hf"
     """Depth Anything, for the tracker `cotracker`."""
 
     @field_validator("encoder")
     @classmethod
     def _known_encoder(cls, choice: str) -> str:
         kind, _, source = choice.partition(":")
-        if choice == "pack" or kind in HUB_ENCODERS or (source and kind in ("timm", *SURGICAL_ENCODERS)):
+        is_timm = kind == "timm" and re.fullmatch(r"[\w.-]+", source)  # Its other forms name pickles.
+        if choice == "pack" or kind in HUB_ENCODERS or is_timm or (source and kind in SURGICAL_ENCODERS):
             return choice
         kinds = [*(f"{each}[:MODEL]" for each in HUB_ENCODERS), *(f"{each}:FILE" for each in SURGICAL_ENCODERS)]
         raise ValueError(f"{choice!r} is not one of pack, timm:NAME, {', '.join(kinds)}")
@@ -82,9 +85,20 @@ class Senses(Settings):
     def chosen(cls, **choices: str | None) -> Self:
         """With revisions and paths made definite, so that a stored pack means the same everywhere."""
         with reading("option"):
-            senses = cls(**{name: choice for name, choice in choices.items() if choice is not None})
-        depth = senses.depth if senses.tracker == "opencv" else str(Pretrained.named(senses.depth).pinned())
-        return cls(encoder=_pinned(senses.encoder)[0], tracker=_pinned(senses.tracker)[0], depth=depth)
+            named = cls(**{name: choice for name, choice in choices.items() if choice is not None})
+        depth = named.depth if named.tracker == "opencv" else str(Pretrained.named(named.depth).pinned())
+        return cls(encoder=_pinned(named.encoder)[0], tracker=_pinned(named.tracker)[0], depth=depth)
+
+    def check_named_by(self, pack: Pack) -> None:
+        """A stranger's pack may name a model of the user's or of the hub, but may not bring a checkpoint of its own."""
+        for choice in (self.encoder, self.tracker, f"depth:{self.depth}"):
+            kind, _, source = choice.partition(":")
+            pack.check_model_name(source)
+            path, is_file = Path(source), bool(source) and kind in ("cotracker", *SURGICAL_ENCODERS)
+            if not path.is_absolute() and (is_file or ".." in path.parts):
+                raise ValueError(f"{source} is not a full path; run `scrubin teach` again")
+            if is_file and path.suffix != ".safetensors" and path.resolve().is_relative_to(pack.folder.resolve()):
+                raise ValueError(f"{source} is inside the pack, which may hold only safetensors")
 
     def stamp(self) -> object:
         depth = None if self.tracker == "opencv" else Pretrained.named(self.depth).stamp()
@@ -94,19 +108,19 @@ class Senses(Settings):
     def is_non_commercial(self) -> bool:
         return self.tracker != "opencv" or self.encoder.partition(":")[0] in (*SURGICAL_ENCODERS, "videomae")
 
-    def load(self, device: str = "auto") -> Organs:
+    def load(self, device: str = "auto") -> LoadedExtractors:
         """Only a choice other than the defaults imports PyTorch."""
-        organs = Organs()
+        encoder = None
         if self.encoder != "pack":
             from scrubin.coaching.learned.encoders import open_encoder
 
-            organs = organs._replace(encoder=open_encoder(self.encoder, device))
-        if self.tracker != "opencv":
-            from scrubin.devices import Placement
-            from scrubin.motion.pretrained import cotracker, depth_anything
+            encoder = open_encoder(self.encoder, device)
+        if self.tracker == "opencv":
+            return LoadedExtractors(encoder)
+        from scrubin.devices import Placement
+        from scrubin.motion.pretrained import cotracker, depth_anything
 
-            place = Placement.choose(device, is_reference=True).device
-            follow = cotracker(self.tracker.partition(":")[2], place)
-            depth = depth_anything(Pretrained.named(self.depth), place)
-            organs = organs._replace(tracker=lambda: GridTracker(depth, follow))
-        return organs
+        place = Placement.choose(device, is_reference=True).device
+        follow = cotracker(self.tracker.partition(":")[2], place)
+        depth = depth_anything(Pretrained.named(self.depth), place)
+        return LoadedExtractors(encoder, lambda: GridTracker(depth, follow))

@@ -1,10 +1,11 @@
-"""The fast path: a trainer's own line for the advice, or one made from its triplet."""
+"""Wording that needs no model: a trainer's own line for the advice, or one made from its triplet."""
 
 from collections.abc import Sequence
+from functools import cache
 
-from scrubin.coaching.fidelity import Fidelity
-from scrubin.coaching.handbook import Example
+from scrubin.coaching.config import Example
 from scrubin.coaching.vocabulary import Vocabulary
+from scrubin.coaching.wording.fidelity import says_only
 from scrubin.events import Advice
 
 _HOW = {"slight": " gently", "normal": "", "strong": " firmly"}
@@ -18,24 +19,27 @@ def _sentence(text: str) -> str:
 
 class Phrasing:
     def __init__(self, vocabulary: Vocabulary, examples: Sequence[Example] = ()) -> None:
-        self._vocabulary, self._examples, self.fidelity = vocabulary, examples, Fidelity(vocabulary)
+        self._vocabulary, self._examples, self._lines = vocabulary, examples, cache(self._all_lines)
 
     def __call__(self, advice: Advice, turn: int = 0) -> str | None:
         return next(iter(self.options(advice, turn)), None)
 
     def options(self, advice: Advice, turn: int = 0) -> list[str]:
         """Each way to put it. Every `turn` starts with another, so that a repeat does not sound like one."""
-        heard = dict.fromkeys(_sentence(each.text) for each in self._examples if each.triplet.gist == advice.gist)
-        lines = [text for text in heard if self.fidelity.holds(text, advice, may_limit=True)]
-        made = self._orders(advice) if advice.polarity == "do" else self._prohibitions(advice)
-        lines = list(dict.fromkeys([*lines, *map(_sentence, made)]))
+        lines = self._lines(advice)
         first = turn % max(len(lines), 1)
         return lines[first:] + lines[:first]
 
+    def _all_lines(self, advice: Advice) -> list[str]:
+        heard = dict.fromkeys(_sentence(each.text) for each in self._examples if each.triplet.gist == advice.gist)
+        faithful = (text for text in heard if says_only(text, advice, self._vocabulary, is_trainers=True))
+        made = self._orders(advice) if advice.polarity == "do" else self._prohibitions(advice)
+        return list(dict.fromkeys([*faithful, *map(_sentence, made)]))
+
     def _nouns(self, advice: Advice) -> tuple[str, str, str]:
         """The tool, the same as a means, and the target. Each starts with its space, or is empty."""
-        tool = f" {self._vocabulary.noun('instrument', advice.instrument)}" if advice.instrument else ""
-        target = f" {self._vocabulary.noun('target', advice.target)}" if advice.target else ""
+        tool = f" {self._vocabulary.said('instrument', advice.instrument)}" if advice.instrument else ""
+        target = f" {self._vocabulary.said('target', advice.target)}" if advice.target else ""
         return tool, tool and f" with{tool}", target
 
     def _orders(self, advice: Advice) -> list[str]:

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
 from pydantic import Field
 
 from scrubin.arrays import Floats, Indices, softmax
@@ -13,15 +12,8 @@ from scrubin.procedure import Settings
 
 SAME_MOMENT = 10
 """Seconds within which the same advice counts as said once."""
-_THRESHOLDS = np.arange(5, 100) / 100
+_THRESHOLDS = [percent / 100 for percent in range(5, 100)]
 _FLOOR, _FAINTEST = 1e-4, 0.01
-
-
-def calibration_error(chances: ArrayLike, outcomes: ArrayLike) -> float:
-    """Expected calibration error over ten equal bins."""
-    stated = np.asarray(chances, float)
-    bins = np.minimum(stated * 10, 9).astype(int)
-    return float(np.abs(np.bincount(bins, stated - np.asarray(outcomes, float))).sum() / len(stated))
 
 
 class Scaling(Settings):
@@ -64,21 +56,12 @@ class Trial(NamedTuple):
 class Operating(NamedTuple):
     """What speaking at a threshold comes to."""
 
-    threshold: float
     said: int
     right: int
+    """Of those, the ones that the trainer gave too."""
     covered: int
+    """Of the trainer's `remarks`, the ones that were said."""
     remarks: int
-
-    @property
-    def precision(self) -> float | None:
-        """The share of the advice said that the trainer gave too."""
-        return self.right / self.said if self.said else None
-
-    @property
-    def coverage(self) -> float:
-        """The share of the trainer's remarks that were said."""
-        return self.covered / max(self.remarks, 1)
 
 
 def operating(trials: Sequence[Trial], threshold: float) -> Operating:
@@ -93,12 +76,7 @@ def operating(trials: Sequence[Trial], threshold: float) -> Operating:
                 answers.append(trial.answers[row])
         said, right = said + len(answers), right + sum(int(each >= 0) for each in answers)
         covered += len(set(answers) - {-1})
-    return Operating(threshold, said, right, covered, sum(trial.remarks for trial in trials))
-
-
-def coverage_curve(trials: Sequence[Trial]) -> list[Operating]:
-    """`trials` hold calibrated confidences."""
-    return [operating(trials, threshold) for threshold in _THRESHOLDS.tolist()]
+    return Operating(said, right, covered, sum(trial.remarks for trial in trials))
 
 
 class Gate(Settings):
@@ -109,6 +87,9 @@ class Gate(Settings):
 
     def confidences(self, strengths: Floats) -> Floats:
         return self.scaling(np.stack([1 - strengths, strengths], axis=-1))[..., 1] * (strengths >= _FAINTEST)
+
+    def calibrated(self, trial: Trial) -> Trial:
+        return trial._replace(strengths=self.confidences(trial.strengths))
 
     def passes(self, confidences: Floats) -> Indices:
         return np.asarray(confidences >= (self.threshold or math.inf))
@@ -121,8 +102,9 @@ class Gate(Settings):
         rows = strengths >= _FAINTEST  # The rest are most seconds, and would bend the fit where nothing is said.
         scaling = Scaling.fit(np.stack([1 - strengths, strengths], 1)[rows], is_right[rows].astype(int))
         gate = cls(scaling=scaling, precision=precision)
-        curve = coverage_curve([trial._replace(strengths=gate.confidences(trial.strengths)) for trial in trials])
+        calibrated = list(map(gate.calibrated, trials))
+        curve = {threshold: operating(calibrated, threshold) for threshold in _THRESHOLDS}
         # One more false alarm than was seen: two right out of two proves little.
-        covered = {each.threshold: each.covered for each in curve if each.right >= precision * (each.said + 1)}
+        covered = {at: each.covered for at, each in curve.items() if each.right >= precision * (each.said + 1)}
         best = [threshold for threshold, count in covered.items() if count == max(covered.values())]
         return gate.model_copy(update={"threshold": best[len(best) // 2] if best else None})

@@ -2,12 +2,14 @@
 
 import json
 from collections.abc import Sequence
+from concurrent.futures import Future
+from logging import getLogger
+from threading import Lock, Thread
 from typing import NamedTuple
 
 from pydantic import BaseModel
 
-from scrubin.coaching.handbook import Example
-from scrubin.coaching.lexicon import SLOTS
+from scrubin.coaching.config import SLOTS, Example
 from scrubin.coaching.vocabulary import Vocabulary
 from scrubin.events import Advice
 from scrubin.language.model import Prompt, Question, TextModel
@@ -22,6 +24,7 @@ _INSTRUCTIONS = (
 )
 _NEAREST = 3
 _LONGEST_REPLY = 96
+_MOST_FAILURES = 3  # In a row. After that the model is left alone.
 
 
 class _Reply(BaseModel):
@@ -41,7 +44,7 @@ class Request(NamedTuple):
     task_definition: str | None = None
     frames: Sequence[Image] = ()
     in_short: str | None = None
-    """The fast path's sentence. A small model needs it to keep to the advice."""
+    """The pack's own sentence. A small model needs it to keep to the advice."""
 
 
 class Drafter:
@@ -63,21 +66,23 @@ class Drafter:
         return [(reply and " ".join(reply.feedback.split())) or None for reply in replies]
 
     def _described(self, request: Request) -> str:
-        moment: dict[str, object] = request._asdict() | {"advice": None, "frames": None}
-        in_short = moment.pop("in_short")
+        moment: dict[str, object] = {
+            "procedure": request.procedure,
+            "procedure_definition": request.procedure_definition,
+            "task": request.task,
+            "task_definition": request.task_definition,
+        }
         if advice := request.advice:
             named = {slot: name for slot, name in zip(SLOTS, advice.slots, strict=True) if name}
             said = {slot: self._vocabulary.said(slot, name) for slot, name in named.items()}
             meant = {said[slot]: self._vocabulary.term(slot, name).definition for slot, name in named.items()}
-            del moment["advice"]  # It goes last, next to the reply.
+            manner = advice.model_dump(include={"polarity", "intensity", "criticality"}, exclude_defaults=True)
             moment["terms"] = {term: definition for term, definition in meant.items() if definition}
             moment["earlier_lines"] = self._nearest(advice)
-            moment["advice"] = said | advice.model_dump(
-                include={"polarity", "intensity", "criticality"}, exclude_defaults=True
-            )
+            moment["advice"] = said | manner  # It goes last, next to the reply.
         else:
             moment["earlier_lines"] = [each.text for each in self._examples[:_NEAREST]]
-        moment["say_only_this_in_your_words"] = in_short
+        moment["say_only_this_in_your_words"] = request.in_short
         return json.dumps({key: value for key, value in moment.items() if value}, ensure_ascii=False)
 
     def _nearest(self, advice: Advice) -> list[str]:
@@ -89,3 +94,43 @@ class Drafter:
 
         alike = sorted((each for each in self._examples if each.triplet.polarity == advice.polarity), key=distance)
         return [*dict.fromkeys(each.text for each in alike)][:_NEAREST]
+
+
+class Rewording:
+    """Runs a drafter off the pipeline's thread, so that nothing waits for it."""
+
+    def __init__(self, drafter: Drafter, runs_here: bool) -> None:
+        """Python may exit during a request to an endpoint, but it can crash if it exits inside a local model."""
+        self.name, self._drafter, self._runs_here = drafter.model.name, drafter, runs_here
+        self._turn, self._failures = Lock(), 0
+
+    @property
+    def is_busy(self) -> bool:
+        return self._turn.locked()
+
+    def start(self, request: Request) -> Future[str | None]:
+        """The draft, or null. It never raises, and a request that is cancelled before its turn is not made."""
+        draft: Future[str | None] = Future()
+        Thread(target=self._work, args=(request, draft), name="scrubin-wording", daemon=not self._runs_here).start()
+        return draft
+
+    def _work(self, request: Request, draft: Future[str | None]) -> None:
+        while not self._turn.acquire(timeout=1):
+            if draft.cancelled():
+                return
+        is_wanted = draft.set_running_or_notify_cancel()
+        text = self._draft(request) if is_wanted and self._failures < _MOST_FAILURES else None
+        self._turn.release()
+        if is_wanted:
+            draft.set_result(text)
+
+    def _draft(self, request: Request) -> str | None:
+        try:
+            [text] = self._drafter.drafts([request])
+        except Exception as error:  # Whatever went wrong, the advice has a wording already.
+            self._failures += 1
+            if self._failures == 1:
+                getLogger("scrubin").warning("The text model failed, so the pack's wording is used: %s", error)
+            return None
+        self._failures = 0
+        return text

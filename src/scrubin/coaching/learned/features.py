@@ -6,7 +6,7 @@ import numpy as np
 
 from scrubin.arrays import Floats
 from scrubin.coaching.learned.clips import INPUTS, Clips
-from scrubin.coaching.learned.senses import Organs
+from scrubin.coaching.learned.extractors import LoadedExtractors
 from scrubin.events import Observation
 from scrubin.motion.meter import Meter, Motion
 from scrubin.motion.regions import ZONES
@@ -25,9 +25,9 @@ _POINTS = 16
 
 
 class ClipReader:
-    def __init__(self, about: Description, organs: Organs) -> None:
-        self._about, self._encoder = about, organs.encoder
-        self._meter = Meter(about, organs.tracker()) if organs.tracker else None
+    def __init__(self, about: Description, extractors: LoadedExtractors) -> None:
+        self._about, self._encoder = about, extractors.encoder
+        self._meter = Meter(about, extractors.tracker()) if extractors.tracker else None
         self._vectors: deque[tuple[int, Floats]] = deque()
         self._frames: deque[tuple[int, Image]] = deque()
 
@@ -69,8 +69,8 @@ class ClipReader:
         chances = []
         for name, phase in procedure.phases.items():
             shown = procedure.step_shown(name, present)
-            weights = np.array([seen.steps.get(step, float(step == shown)) for step in (None, *phase.steps)])  # type: ignore[arg-type]
-            weights[0] = not weights[1:].any()
+            steps = [seen.steps.get(step, float(step == shown)) for step in phase.steps]
+            weights = np.array([not any(steps), *steps], float)
             chances += list(seen.phases[name] * weights / weights.sum())
         return chances
 
