@@ -1,66 +1,62 @@
-"""Rebuilds docs/results.md.
+"""Rebuilds docs/results.md, or prints the sections that are named.
 
-python benchmarks/results.py [--data ../shared/data] [--simulated FOLDER] [--only SECTION...]
+python benchmarks/results.py [SECTION...] [--data ../shared/data] [--work FOLDER]
 
-What is missing is built: the folds' heads, the simulated cases (with espeak-ng), their corpus and their packs. Every
-long step is cached, so a run resumes. With --only, the other sections are taken from the last run.
+What is missing is built: the folds' heads, the simulated cases (with espeak-ng), their corpus and their packs.
+Features, training and the models' replies are cached, so a run resumes.
 """
 
 import argparse
-import json
-from dataclasses import asdict
 from pathlib import Path
 
 from results_page import feedback, judges, narration, real
-from results_page.page import Section
+from results_page.page import Page
 
 from scrubin.storage import appearing_whole, cache_folder
 
 ROOT = Path(__file__).parents[1]
 OPENING = """# Results
 
-`python benchmarks/results.py` writes this page; [judging](judging.md) explains the measures. Every table says whether
-its data are real or simulated. Simulated cases are drawn box-trainer exercises with a scripted trainer: they show that
-the methods run end to end, and nothing about surgery. The papers' figures come from private data, other models and
-another judge, and stand here only as context. All models ran on a CPU.
+`python benchmarks/results.py` writes this page, and [evaluation](evaluation.md) defines the measures. Brackets hold 95%
+intervals, bootstrapped over cases. Simulated cases are drawn box-trainer exercises with a scripted trainer: they show
+that the methods run end to end, and nothing about surgery. The [papers'](papers.md) figures come from private data,
+other models and another judge, and are only context. All models ran on a CPU.
 
 ## Against the papers
 
-A finding agrees or goes against a paper when its 95% interval, bootstrapped over cases, lies on one side of 0. The
-intervals are not corrected for the number of findings, and with so few cases they are rough: a sample lacks rare
-classes and some differences between cases, so the interval of a macro or pooled score leans upwards.
+A finding agrees or goes against a paper when its interval lies on one side of 0. The intervals are not corrected for
+the number of findings. With so few cases they are rough, and those of macro or pooled scores lean upwards.
 
-| The papers' claim | Their figure | Here | Data | Verdict |
-| --- | --- | --- | --- | --- |
-"""
+| The papers' claim | Measure | Theirs | Here | Data | Verdict |
+| --- | --- | ---: | ---: | --- | --- |"""
+
+
+def text_of(page: Page) -> str:
+    sources = "".join(f"- `{each}`\n" for each in sorted(page.sources))
+    return "\n".join([OPENING, *page.findings, "", *page.parts, "## Made with\n", sources])
+
 
 if __name__ == "__main__":
+    page = Page()
+    sections = {
+        "pack": lambda: real.pack(page, options.data, options.work),
+        "ladder": lambda: real.ladder(page, options.data, options.work),
+        "judges": lambda: judges.judges(page),
+        "narration": lambda: narration.narration(page, options.work),
+        "advice": lambda: feedback.advice(page, options.work),
+        "feedback": lambda: feedback.feedback(page, options.work),
+    }
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("sections", nargs="*", metavar="SECTION", help=", ".join(sections))
     parser.add_argument("--data", type=Path, default=ROOT.parent / "shared" / "data", help="as in docs/training.md")
     parser.add_argument("--work", type=Path, default=cache_folder() / "results")
-    parser.add_argument("--simulated", type=Path, help="a folder for benchmarks/box_trainer.py; default: in --work")
-    parser.add_argument("--out", type=Path, default=ROOT / "docs" / "results.md")
-    builders = {
-        "pack": lambda: real.pack(options.data, options.work),
-        "ladder": lambda: real.ladder(options.data, options.work),
-        "judges": judges.judges,
-        "narration": lambda: narration.narration(drawn, options.work),
-        "advice": lambda: feedback.advice(drawn),
-        "feedback": lambda: feedback.feedback(drawn, options.work),
-    }
-    parser.add_argument("--only", nargs="+", choices=builders, default=list(builders))
     options = parser.parse_args()
-    drawn, kept = options.simulated or options.work / "simulated", options.work / "sections"
-    for name in options.only:
-        section = builders[name]()
-        with appearing_whole(kept / f"{name}.json") as draft:
-            draft.write_text(json.dumps(asdict(section)))
-    sections = [
-        Section(**json.loads(path.read_text()))
-        if (path := kept / f"{name}.json").exists()
-        else Section([f"## {name.capitalize()}\n", f"Not built yet: run with `--only {name}`.\n"])
-        for name in builders
-    ]
-    findings = "".join(f"| {' | '.join(row)} |\n" for section in sections for row in section.findings)
-    with appearing_whole(options.out) as draft:
-        draft.write_text("\n".join([OPENING + findings, *(part for each in sections for part in each.parts)]), "utf-8")
+    if unknown := set(options.sections) - sections.keys():
+        parser.error(f"there is no section {min(unknown)!r}")
+    for name in options.sections or sections:
+        sections[name]()
+    if options.sections:
+        print(text_of(page))
+    else:
+        with appearing_whole(ROOT / "docs" / "results.md") as draft:
+            draft.write_text(text_of(page), encoding="utf-8")

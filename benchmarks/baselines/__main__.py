@@ -1,6 +1,9 @@
 """Adds the three baselines to a table for `scrubin eval feedback`.
 
 python -m benchmarks.baselines TRAINING.csv TEST.csv --videos DIR --out TABLE.csv
+
+The defaults are small stand-ins for a CPU. The paper prompts GPT-4o (--endpoint, --endpoint-model) with 10 frames,
+tunes Llama 3.2 11B (--vlm) on 10 frames for 3 epochs, and trains GPT-2 (--decoder) with its encoder for 30 epochs.
 """
 
 import argparse
@@ -9,8 +12,8 @@ from dataclasses import fields
 from pathlib import Path
 
 from scrubin.errors import ScrubinError
-from scrubin.evaluation.feedback.lines import read_lines, write_lines
 from scrubin.evaluation.cases import videos_in
+from scrubin.evaluation.feedback.lines import read_lines, write_lines
 
 from .run import Plan, with_baselines
 
@@ -24,8 +27,8 @@ for field in fields(Plan):
     parser.add_argument(f"--{field.name.replace('_', '-')}", default=field.default, help="default: %(default)s", **kind)
 arguments = parser.parse_args()
 try:
-    if arguments.out.exists():
-        raise ScrubinError(f"{arguments.out} exists already; choose another name")
+    if arguments.out.exists() or arguments.out.suffix.lower() != ".csv":
+        raise ScrubinError(f"{arguments.out}: name a new .csv file")
     training, test = read_lines(arguments.training), read_lines(arguments.test)
     videos = videos_in(arguments.videos, (line.case for line in (*training, *test)))
     plan = Plan(**{field.name: getattr(arguments, field.name) for field in fields(Plan)})

@@ -1,22 +1,16 @@
-"""What the baselines share: the frames before each of a trainer's lines, and a training loop."""
+"""What the baselines share: a line's context, and a training loop."""
 
 import random
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import torch
 from transformers import get_scheduler
 
-from scrubin.errors import ScrubinError
 from scrubin.evaluation.feedback.lines import Line
 from scrubin.progress import progress
 
 Videos = Mapping[str, Path]
-
-
-def check_apart(training: Sequence[Line], test: Sequence[Line]) -> None:
-    if both := sorted({line.case for line in training} & {line.case for line in test}):
-        raise ScrubinError(f"case {both[0]} is on both sides of the split")
 
 
 def context(line: Line) -> str:

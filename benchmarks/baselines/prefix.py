@@ -10,13 +10,13 @@ from transformers import AutoModel, AutoModelForCausalLM, AutoTokenizer
 
 from scrubin.evaluation.feedback.lines import Line, frames_before
 from scrubin.hub import Pretrained
+from scrubin.motion.pretrained import as_input
 from scrubin.video.content import resize
 
-from .clips import Videos, check_apart, context, descend
+from .clips import Videos, context, descend
 from .prompted import LONGEST
 
 PREFIX, FRAMES, SIZE = 8, 3, (224, 154)
-_MEAN, _DEVIATION = np.float32([0.485, 0.456, 0.406]), np.float32([0.229, 0.224, 0.225])
 
 
 class Captioner(nn.Module):
@@ -30,8 +30,8 @@ class Captioner(nn.Module):
         self.mapper = nn.Sequential(nn.Linear(seen, width), nn.Tanh(), nn.Linear(width, PREFIX * width))
 
     def see(self, images: list) -> torch.Tensor:
-        pixels = (np.stack([resize(image, SIZE) for image in images]) / np.float32(255) - _MEAN) / _DEVIATION
-        return self.encoder(torch.from_numpy(pixels).permute(0, 3, 1, 2)).pooler_output.flatten(1).mean(0)
+        pixels = as_input([resize(image, SIZE) for image in images], self.encoder.device)
+        return self.encoder(pixels).pooler_output.flatten(1).mean(0)
 
     def tokens(self, text: str) -> list[int]:
         return self.tokenizer(text, add_special_tokens=False)["input_ids"]
@@ -66,7 +66,6 @@ def prefix(
     tunes_encoder: bool,
     seed: int,
 ) -> list[str]:
-    check_apart(training, test)
     torch.manual_seed(seed)
     model = Captioner(encoder, decoder)
     model.encoder.requires_grad_(tunes_encoder)

@@ -9,7 +9,7 @@ from scrubin.evaluation.feedback.lines import Line, frames_before
 from scrubin.evaluation.viewer import Viewer
 from scrubin.language.model import Question
 
-from .clips import Videos, check_apart, context, descend
+from .clips import Videos, context, descend
 from .prompted import PROMPT, prompted
 
 
@@ -17,7 +17,6 @@ def question_answering(
     viewer: Viewer, training: Sequence[Line], test: Sequence[Line], videos: Videos, frames: int, epochs: int, seed: int
 ) -> list[str]:
     """Each of a clip's `frames` is an example of its own. It changes `viewer`'s weights."""
-    check_apart(training, test)
     torch.manual_seed(seed)
     viewer.replies = None  # The cache belongs to the untuned model.
     model, processor = viewer.loaded

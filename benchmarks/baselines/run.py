@@ -4,12 +4,13 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from scrubin.errors import ScrubinError
 from scrubin.evaluation.feedback.lines import Line
 from scrubin.evaluation.viewer import Viewer, open_viewer
 from scrubin.hub import Pretrained
 from scrubin.storage import appearing_whole, cache_folder, fingerprint, stamp
 
-from .clips import Videos, check_apart
+from .clips import Videos
 from .prefix import prefix
 from .prompted import prompted
 from .question_answering import question_answering
@@ -41,7 +42,8 @@ class Plan:
 
 def with_baselines(training: Sequence[Line], test: Sequence[Line], videos: Videos, plan: Plan) -> list[Line]:
     """The test lines, with the baselines as their first conditions."""
-    check_apart(training, test)
+    if both := {line.case.casefold() for line in training} & {line.case.casefold() for line in test}:
+        raise ScrubinError(f"case {min(both)} is on both sides of the split")
 
     def viewer() -> Viewer:
         return Viewer(plan.vlm, side=plan.side)

@@ -1,49 +1,47 @@
-"""A section of the page, and how its findings are worded."""
+"""What the sections write on: text, tables, findings, and what they can be traced to."""
 
-from contextlib import suppress
+import textwrap
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from scrubin.evaluation.report import DATA_LABELS, Data, Estimate, Report, Table, worded
 from scrubin.evaluation.report_writers import markdown_table
-from scrubin.storage import read_toml
+from scrubin.textfiles import read_toml
 
 PAPERS = read_toml(Path(__file__).with_name("papers.toml"))
 
 
-def cell(report: Report, title: str, row: str, column: str) -> object:
-    """`None` where the report has no such table or row, as when the judge was refused."""
-    with suppress(KeyError):
-        return report.table(title).cell(row, column)
-    return None
-
-
 @dataclass
-class Section:
+class Page:
     parts: list[str] = field(default_factory=list)
-    findings: list[list[str]] = field(default_factory=list)
+    findings: list[str] = field(default_factory=list)
+    sources: set[str] = field(default_factory=set)
 
     def say(self, text: str) -> None:
-        self.parts.append(" ".join(text.split()) + "\n")
+        """A heading or a paragraph."""
+        lines = textwrap.fill(" ".join(text.split()), 120, break_long_words=False, break_on_hyphens=False)
+        self.parts.append(lines + "\n")
 
-    def show(self, report: Report, data: Data, *titles: str) -> None:
-        """The report's tables of these titles, if it has them, and what they can be traced to."""
-        self.say(" ".join([report.protocol, *report.notes]))
-        tables = {table.title: table for table in report.tables}
-        self.parts += [markdown_table(tables[title], data) for title in titles if title in tables]
-        facts = "; ".join(f"{name} `{value}`" for name, value in report.provenance.facts())
-        self.parts.append(f"<sub>Made with: {facts}.</sub>\n")
+    def show(self, report: Report, data: Data, title: str, columns: Sequence[str] = (), caption: str = "") -> None:
+        """One of the report's tables: the rows' names, and all its columns or only these."""
+        table = report.table(title)
+        columns = [table.columns[0], *(columns or table.columns[1:])]
+        rows = [[table.cell(row[0], column) for column in columns] for row in table.rows]
+        self.parts.append(markdown_table(Table(caption or title, columns, rows, table.digits), DATA_LABELS[data]))
+        self.note_sources(report)
+
+    def note_sources(self, report: Report) -> None:
+        record = report.provenance
+        self.sources |= {model.split(":")[-1] for model in record.models.values() if "@" in model}
+        self.sources |= {f"pack {each}" for hashes in record.pack_hashes.values() for each in hashes.split(", ")}
+        self.sources.add(f"scrubin {record.scrubin_version}")
 
     def context(self, name: str) -> None:
-        table = markdown_table(Table(**PAPERS[name]), "real")
-        self.parts.append(table.replace(f"({DATA_LABELS['real']})", "(the paper's private data; context only)", 1))
+        self.parts.append(markdown_table(Table(**PAPERS[name]), "the paper's private data; context only"))
 
-    def finding(self, claim: str, theirs: str, measure: str, ours: object, data: Data, digits: int = 2) -> None:
-        """`ours` is an estimate that is above 0 where the paper's claim holds."""
-        if not isinstance(ours, Estimate) or ours.low is None:
-            self.findings.append([claim, theirs, "not measured", data, "no evidence"])
-        else:
-            verdict = "agrees" if ours.low > 0 else "**goes against**" if ours.high < 0 else "cannot tell"
-            self.findings.append(
-                [claim, theirs, f"{measure} {' '.join(worded(replace(ours, mark=''), digits))}", data, verdict]
-            )
+    def finding(self, claim: str, measure: str, theirs: str, ours: Estimate, data: Data, digits: int = 2) -> None:
+        """`ours` is above 0 where the paper's claim holds."""
+        verdict = "agrees" if ours.low > 0 else "**goes against**" if ours.high < 0 else "cannot tell"
+        shown = " ".join(worded(replace(ours, mark=""), digits))
+        self.findings.append(f"| {claim} | {measure} | {theirs} | {shown} | {data} | {verdict} |")
