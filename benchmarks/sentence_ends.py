@@ -12,11 +12,11 @@ from scrubin.speech.boundaries import sentence_ends
 from scrubin.speech.heard import bare
 from scrubin.speech.segments import timed_words
 from scrubin.speech.whisper_json import read_whisper_json
-from scrubin.tables import read_text
+from scrubin.textfiles import read_json
 
 
 def main(path, skipped="0"):
-    words = list(timed_words(read_whisper_json(read_text(Path(path))).segments))[int(skipped) :]
+    words = list(timed_words(read_whisper_json(read_json(Path(path))).segments))[int(skipped) :]
     words = [word for word in words if bare(word.text)]
     truth = {gap for gap, word in enumerate(words[:-1], 1) if word.text[-1] in ".?!"}
     words = [replace(word, text=bare(word.text)) for word in words]

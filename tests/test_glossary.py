@@ -79,6 +79,16 @@ def test_a_users_file(tmp_path, name, text, encoding):
     ]
 
 
+def test_a_spreadsheets_columns_are_not_taken_for_terms(tmp_path):
+    (tmp_path / "a.csv").write_text(
+        "Term;Definition;Acronym\nnode of Lund;a node, by the artery;NL\nSV;splenic vein;\n"
+    )
+    assert [(term.name, term.abbreviations, term.definition) for term in Glossary.read(tmp_path / "a.csv").terms] == [
+        ("node of Lund", ("NL",), "a node, by the artery"),
+        ("splenic vein", ("SV",), None),
+    ]
+
+
 @pytest.mark.parametrize("line", ["SV: splenic vein", "SV = splenic vein", "SV\tsplenic vein", "splenic vein (SV)"])
 def test_a_users_abbreviation_wins(tmp_path, line):
     (tmp_path / "ours.txt").write_text(line)
@@ -95,8 +105,10 @@ def test_a_users_abbreviation_wins(tmp_path, line):
         ("a.txt", "hook\n" * 500_000, "2 MB"),
         ("a.toml", "[structures.node]\nform = []", "form"),
         ("a.toml", "structures = 3", "table or a list"),
+        ("a.txt", "hook\n---", "line 2: a term needs a letter"),
+        ("a.json", '["hook"]', "a plain list"),
     ],
-    ids=range(6),
+    ids=range(8),
 )
 def test_a_bad_file_names_its_cause(tmp_path, name, text, cause):
     (tmp_path / name).write_text(text)

@@ -1,4 +1,6 @@
+import csv
 import datetime
+import zipfile
 
 import openpyxl
 import pytest
@@ -7,8 +9,8 @@ from hypothesis import strategies as st
 
 from scrubin import ScrubinError
 from scrubin.pages import render
-from scrubin.tables import read_rows, read_text, write_csv
-from scrubin.textfiles import LARGEST_FILE
+from scrubin.tables import read_rows, squeezed, write_csv
+from scrubin.textfiles import read_text
 from scrubin.times import format_time, parse_time
 
 COLUMNS = {"start": ("start", "start time"), "title": ("title", "text")}
@@ -77,9 +79,11 @@ def test_a_workbook_whose_cells_hold_times(tmp_path):
         ("a.csv", b'start,title\n"1,234",a\n', "thousands"),
         ("a.csv", b"start;title\n1.234;a\n2,5;b\n", "thousands"),
         ("a.csv", b"start,title\n90000,a\n", "24 hours"),
+        ("a.csv", b"start,title\n1," + b"," * 2**20, "line 2 is longer than 1 MB"),
         ("a.csv", bytes(range(256)), "not text"),
-        ("a.xlsx", b"start,title\n", "not a zip"),
+        ("a.xlsx", b"start,title\n", "not an XLSX workbook"),
     ],
+    ids=range(11),
 )
 def test_a_bad_table_names_the_cause(tmp_path, name, content, message):
     (tmp_path / name).write_bytes(content)
@@ -87,11 +91,48 @@ def test_a_bad_table_names_the_cause(tmp_path, name, content, message):
         read(tmp_path / name)
 
 
-def test_a_huge_file_is_refused_unread(tmp_path):
-    with (tmp_path / "a.csv").open("wb") as file:
-        file.truncate(LARGEST_FILE + 1)
-    with pytest.raises(ScrubinError, match="256 MB, the limit"):
-        read_text(tmp_path / "a.csv")
+@pytest.mark.parametrize(
+    ("part", "content", "message"),
+    [
+        ("xl/worksheets/sheet1.xml", '<sheetData><row r="999999999"/></sheetData>', "1,000 rows"),
+        ("xl/worksheets/sheet1.xml", '<sheetData><row><c t="s"><v>99</v></c></row></sheetData>', "cannot be read"),
+        ("xl/workbook.xml", "<sheets><sheet/></sheets>", "cannot be read as XLSX"),
+    ],
+)
+def test_a_damaged_or_endless_workbook_is_refused(tmp_path, monkeypatch, part, content, message):
+    monkeypatch.setattr("scrubin.tables.workbook._MOST_ROWS", 1000)
+    openpyxl.Workbook().save(tmp_path / "good.xlsx")
+    wrapped = f'<a xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main">{content}</a>'
+    with zipfile.ZipFile(tmp_path / "good.xlsx") as good, zipfile.ZipFile(tmp_path / "a.xlsx", "w") as bad:
+        for name in good.namelist():
+            bad.writestr(name, wrapped if name == part else good.read(name))
+    with pytest.raises(ScrubinError, match=message):
+        read(tmp_path / "a.xlsx")
+
+
+@pytest.mark.parametrize("titles", [['"Critical view" first', "b"], ['"We go', 'and on."'], ['"open', "b"]])
+def test_quotation_marks_in_unquoted_tsv_are_text(tmp_path, titles):
+    (tmp_path / "a.tsv").write_text("start\ttitle\n" + "".join(f"{n}\t{title}\n" for n, title in enumerate(titles)))
+    assert read(tmp_path / "a.tsv") == list(enumerate(titles))
+
+
+@given(st.lists(st.text("ab ,;|\"'é\n", min_size=1).map("x{}x".format), min_size=1), st.sampled_from(",;\t|"))
+def test_what_a_spreadsheet_quotes_reads_back(tmp_path_factory, titles, delimiter):
+    path = tmp_path_factory.getbasetemp() / "quoted.csv"
+    with path.open("w", encoding="cp1252", newline="") as file:
+        csv.writer(file, delimiter=delimiter).writerows([("start", "title"), *enumerate(titles)])
+    assert read(path) == list(enumerate(titles))
+
+
+@pytest.mark.parametrize("header", ["start_s,title,x", "Start seconds,title,x", "start,title,start_s"])
+def test_a_heading_may_name_its_unit(tmp_path, header):
+    (tmp_path / "a.csv").write_text(f"{header}\n1,a,2\n")
+    assert read(tmp_path / "a.csv") == [(1, "a")]
+
+
+def test_accents_do_not_tell_names_apart_but_other_scripts_marks_do():
+    assert squeezed("Pre\u0301paration") == squeezed("PRÉPARATION.") == "preparation"
+    assert squeezed("かん") != squeezed("がん")
 
 
 def test_a_formula_is_written_as_text_and_read_back(tmp_path):

@@ -47,9 +47,11 @@ def read_text(path: Path, largest: int = LARGEST_FILE) -> str:
         match = from_bytes(
             path.read_bytes(), steps=1, chunk_size=0, cp_isolation=_ENCODINGS, preemptive_behaviour=False
         ).best()
-        if match is None or "\0" in (text := str(match)) or (match == "cp1252" and _ANOTHER_ALPHABET.search(text)):
+        if match is None or (match == "cp1252" and _ANOTHER_ALPHABET.search(str(match))):
             raise ValueError("not text in a known encoding; save it again as UTF-8")
-    return normalize("NFC", text.replace("\r\n", "\n").replace("\r", "\n"))
+        if "\0" in (text := str(match)):
+            raise ValueError("it holds NUL characters, so it is damaged or not text; save it again as UTF-8")
+    return normalize("NFC", text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text)
 
 
 def read_json(path: Path) -> Any:
@@ -94,12 +96,9 @@ def read_json_lines(path: Path, parse: Callable[[str], _Record]) -> Iterator[_Re
 def read_toml(path: Path) -> dict[str, Any]:
     text = read_text(path, LARGEST_TOML)
     with reading(path):
-        try:
-            if _DEEP_KEY.search(text):  # `tomllib` takes time and memory with the square of a key's depth.
-                raise RecursionError
-            return tomllib.loads(text)
-        except RecursionError:
-            raise ValueError("nested too deeply") from None
+        if _DEEP_KEY.search(text):  # `tomllib` takes time and memory with the square of a key's depth.
+            raise ValueError("nested too deeply")
+        return tomllib.loads(text)
 
 
 def read_xml(path: Path) -> Element:

@@ -4,7 +4,7 @@ import re
 
 LONGEST_CASE = 24 * 3600
 
-_TIME = re.compile(r"((?:[0-9]{1,9}:){0,2}[0-9]{1,9}(?:[.,][0-9]+)?|[.,][0-9]+) ?(?:s|secs?|seconds?)?")
+_TIME = re.compile(r"((?:[0-9]{1,9}:){0,2}[0-9]{1,12}(?:[.,][0-9]+)?|[.,][0-9]+) ?(?:s|secs?|seconds?)?")
 
 
 def parse_time(text: str) -> float:

@@ -1,6 +1,6 @@
 import json
 import math
-from dataclasses import astuple
+from dataclasses import astuple, replace
 from fractions import Fraction
 from pathlib import Path
 
@@ -9,10 +9,18 @@ import numpy as np
 import pytest
 
 from scrubin import ScrubinError
-from scrubin.corpus.chapters import Chapter, chapters_beside, is_chapters_sidecar, read_chapters
+from scrubin.corpus.chapters import Chapter, is_chapters_sidecar, read_chapters
+from scrubin.corpus.recordings import find_recordings
 
 EXPECTED = [Chapter(0, 75, "Ports"), Chapter(75, 90, "2nd résection")]
 DESCRIPTION = "Filmed at 10:30\nWatch 1:20 twice.\n10:30 am start\n\n0:00 Ports\n1:15 - 2nd résection\n"
+
+
+def chapters_beside(path):
+    if not path.exists():
+        path.touch()
+    [recording] = find_recordings([path])
+    return recording.chapters()
 
 
 def write_chaptered(path):
@@ -41,7 +49,7 @@ def test_a_container_has_chapters_for_itself_and_its_transcript(tmp_path, name):
     assert chapters_beside(tmp_path / name) == chapters_beside(tmp_path / "case.en-GB.vtt") == EXPECTED
     (tmp_path / "case.chapters.csv").write_text("start,end,text\n1,2,Corrected\n")
     assert chapters_beside(tmp_path / name) == [Chapter(1, 2, "Corrected")]
-    assert chapters_beside(tmp_path / "case.2.mp4") == []
+    assert chapters_beside(tmp_path / "case.2.srt") == []
 
 
 @pytest.mark.parametrize(
@@ -59,7 +67,8 @@ def test_a_container_has_chapters_for_itself_and_its_transcript(tmp_path, name):
 def test_a_sidecar(tmp_path, name, text):
     (tmp_path / name).write_text(text, encoding="utf-8")
     assert is_chapters_sidecar(tmp_path / name)
-    assert chapters_beside(tmp_path / "case.srt", 90) == read_chapters(tmp_path / name, 90) == EXPECTED
+    first, last = chapters_beside(tmp_path / "case.srt")
+    assert [first, replace(last, end=min(last.end, 90))] == EXPECTED
 
 
 def test_without_a_length_the_last_chapter_is_open(tmp_path):
@@ -80,7 +89,9 @@ def test_a_transcript_is_not_taken_for_chapters(tmp_path):
         ("a.csv", "start,end,text\n9,5,A\n", "must end after"),
         ("a.csv", "start,text\nlater,A\n", "line 2: 'later' is not a time"),
         ("a.txt", "No times here.", "no chapters"),
-        ("a.json", '{"chapters": [{}]}', "'start_time' is missing"),
+        ("a.json", '{"chapters": [{}]}', "start_time: Field required"),
+        ("a.json", '{"chapters": [{"start_time": 0, "end_time": NaN}]}', "end_time: .* finite"),
+        ("a.json", "[]", "not yt-dlp's JSON"),
         ("a.mp4", "text", "not a video"),
     ],
 )
@@ -94,4 +105,4 @@ def test_real_chapters(data):
     found = [chapters_beside(data / "narration" / f"{name}.csv") for name in ("1112e", "1354e", "1382e")]
     assert [len(each) for each in found] == [0, 7, 4]
     assert astuple(found[1][-1]) == (382, 411.008, "Extraction")
-    assert astuple(chapters_beside(data / "formats" / "youtube" / "example.mp4")[1]) == (31, 46, "Part 1")
+    assert astuple(read_chapters(data / "formats" / "youtube" / "example.info.json")[1]) == (31, 46, "Part 1")

@@ -1,8 +1,13 @@
 import json
+import re
 import shutil
+from contextlib import suppress
 from dataclasses import astuple
+from unicodedata import normalize
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from support.media import flat, write_video
 from support.sample import PROCEDURE
 
@@ -13,6 +18,7 @@ from scrubin.corpus.labelsets import LabelSet
 from scrubin.corpus.pictures import CasePictures
 from scrubin.corpus.timelines import read_timelines
 from scrubin.procedure import Activity, Procedure
+from scrubin.times import LONGEST_CASE
 from scrubin.video.frames import Sampler
 
 TOY = {
@@ -141,6 +147,45 @@ def test_the_recipe_says_what_a_label_is_when_the_file_does_not(tmp_path):
     assert (case.name, [label.instruments["hook"] for label in case.frames]) == ("7", [False, True, False])
 
 
+def test_boris_pairs_by_modifier_and_takes_a_date_for_its_offset(tmp_path):
+    edges = [(0, "left", "START"), (1, "right", "START"), (2, "left", "STOP"), (3, "right", "STOP")]
+    rows = [f"1700000000,{1700000000 + time},opening,{side},{status}" for time, side, status in edges]
+    (tmp_path / "a.csv").write_text("\n".join(["Time offset (s),Time,Behavior,Modifier #1,Behavior type", *rows]))
+    assert [span[:3] for span in read_timelines(tmp_path)["a"].phases] == [(0, 3, "opening")]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "case"),
+    [
+        ("a.csv", "Case,Start,Stop,Phase\nD.mp4,0,1,Opéning", "D"),
+        ("a.csv", "video,start,end,phase\nD.mp4,0,1,opening", "D"),
+        ("D-phases.csv", "start,end,phase\n0,1,opening", "D"),
+        ("a.csv", "case,start,end,phase\nSt.Mary,0,1,opening", "St.Mary"),
+        ("a.csv", "case,start,end,phase\nRené,0,1,opening", "René"),
+    ],
+)
+def test_training_and_scoring_name_a_tables_case_alike(tmp_path, name, text, case):
+    (tmp_path / name).write_text(text, encoding="utf-8")
+    (tmp_path / "footage").mkdir()
+    (video := tmp_path / "footage" / normalize("NFD", f"{case}.mp4")).touch()
+    [found] = read(tmp_path, format="csv", videos="footage")
+    assert (found.name, found.timeline, found.frames[0].video) == (case, [(0, "opening")], video)
+    assert list(read_timelines(tmp_path)) == [case]
+
+
+@pytest.mark.parametrize(("format", "name", "text"), FILES.values(), ids=FILES)
+@settings(max_examples=25)
+@given(st.data())
+def test_a_changed_value_gives_labels_or_a_message(tmp_path_factory, format, name, text, choices):
+    path = tmp_path_factory.mktemp("changed") / name
+    start, end = choices.draw(st.sampled_from([match.span() for match in re.finditer(r'"[^"]*"|[\w.]+', text)]))
+    odd = choices.draw(st.sampled_from(["", "0", "-1", "1e99", "NaN", "null", "[]", "{}", "9" * 5000]))
+    path.write_text(text[:start] + choices.draw(st.sampled_from([odd, f'"{odd}"'])) + text[end:])
+    with suppress(ScrubinError):
+        cases = read(path.parent, format=format, path=name, fps=5 if format in ("cvat", "label-studio") else None)
+        assert all(0 <= time <= LONGEST_CASE for case in cases for time, _ in case.timeline)
+
+
 def test_a_step_gives_its_phase_and_is_dropped_in_another(tmp_path, caplog):
     (tmp_path / "a.csv").write_text("case,time,phase,step\n1,0,,tie\n1,1,opening,tie\n")
     assert read(tmp_path, format="csv")[0].stages == [(0, "closing", "tie"), (1, "opening", None)]
@@ -199,21 +244,30 @@ def test_a_cvat_project_numbers_its_videos_frames_one_after_another(tmp_path):
         ("elan", "a.eaf", eaf(tier("x", ("lift", 0, 9))), "'lift' in 'x' has no time"),
         ("elan", "a.eaf", eaf(tier("x", ("lift", 1, 0))), "ends before it starts"),
         ("elan", "a.eaf", eaf(PHASE_TIER, (0, 1, 2, 10**12)), "24 hours"),
-        ("elan", "a.eaf", eaf(PHASE_TIER)[:300], "a.eaf: unclosed"),
+        ("elan", "a.eaf", eaf(PHASE_TIER)[:300], "a.eaf: not valid XML: unclosed"),
+        ("elan", "a.eaf", eaf(tier("x", ("lift", "lift"))), "refers to itself"),
+        ("csv", "a.csv", "patient,start,end,phase\n1,0,9,opening\n2,0,9,closing", "line 3: .*need a column `case`"),
         ("elan", "a.eaf", "", "the file is empty"),
         ("label-studio", "a.json", studio(ranges(*STRETCHES[0])), "give the frame rate"),
         ("label-studio", "a.json", studio(annotations=2), "2 annotations; mark one"),
         ("label-studio", "a.json", '[{"video": "a.mp4", "labels": []}]', "Label Studio's full export"),
         ("cvat", "a.xml", cvat_tags(), "no video to time them by"),
-        ("multibypass140", "a.json", '{"phases": [{"start": null}]}', "a value is null"),
+        ("multibypass140", "a.json", '{"phases": [{"start": null}]}', "phases.0.start: Input should be a valid number"),
         ("multibypass140", "a.json", '{"phases": [', "not valid JSON"),
-        ("multibypass140", "a.json", '{"phases": [{"start": 1}]}', "'end' is missing"),
+        ("multibypass140", "a.json", '{"phases": [{"start": 1}]}', "phases.0.end: Field required"),
     ],
 )
 def test_a_bad_file_names_the_cause(tmp_path, format, name, text, message):
     (tmp_path / name).write_text(text)
     with pytest.raises(ScrubinError, match=message):
         read(tmp_path, format=format)
+
+
+def test_a_misspelt_type_of_event_is_not_passed_over(tmp_path):
+    events = [{"type": kind, "start": 0, "end": 1, "phase": "a"} for kind in ("debug", "STATE", "summary")]
+    (tmp_path / "a.jsonl").write_text("\n".join(map(json.dumps, events)))
+    with pytest.raises(ScrubinError, match="line 2: the type 'STATE' must be written 'state'"):
+        read_timelines(tmp_path)
 
 
 def test_two_videos_of_one_name_are_not_guessed_between(tmp_path):

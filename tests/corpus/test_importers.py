@@ -14,6 +14,7 @@ from scrubin.corpus.labels import Label, Names, gather
 from scrubin.corpus.pictures import CasePictures
 from scrubin.corpus.splits import case_folds
 from scrubin.procedure import Activity
+from scrubin.training.cases import read_cases
 from scrubin.video.frames import Sampler
 
 NAMES = Names(PROCEDURE)
@@ -52,7 +53,7 @@ def test_cholect50(tmp_path):
 def test_cholec80_joins_phases_tools_and_video_by_time(tmp_path):
     phases = "".join(f"{frame}\t{'Preparation' if frame < 50 else 'ClippingCutting'}\r\n" for frame in range(75))
     write(tmp_path / "phase_annotations" / "video01-phase.txt", f"\ufeffFrame\tPhase\r\n{phases}")
-    write(tmp_path / "tool_annotations" / "video01-tool.txt", "Frame\tHook\tSpecimenBag\n0\t0\t0\n25\t1\t0\n")
+    write(tmp_path / "tool_annotations" / "video01-tool.txt", "Hook;Frame;Specimen Bag\n0;0;0\n1;25;0\n")
     write_video(tmp_path / "video01.mp4", [flat(3 * frame) for frame in range(75)], 25)
     [case] = gather(read_cholec80(tmp_path, NAMES))
     assert case.timeline == [(0, "preparation"), (1, "preparation"), (2, "clipping_cutting")]
@@ -73,6 +74,7 @@ def test_voc(tmp_path):
     [
         (VOC.format(name="Stapler", right=120), "'Stapler' is not in the recipe"),
         (VOC.format(name="Hook", right=20), "no area"),
+        (VOC.format(name="Hook", right="inf"), "no area"),
         ("<annotation/>", "size/width"),
         ("<annotation", "unclosed"),
     ],
@@ -130,7 +132,7 @@ def test_labels_of_one_moment_merge_and_the_first_wins(tmp_path):
 
 
 def test_the_bundled_recipe_joins_both_frame_sets_and_splits_by_case(data):
-    cases = RECIPE.cases(data)
+    cases = read_cases(RECIPE, data).training
     pictured = [case for case in cases if case.frames]
     frames = [label for case in pictured for label in case.frames]
     assert (len(cases), len(frames), sum(label.activities is not None for label in frames)) == (36, 2306, 968)

@@ -1,12 +1,13 @@
 import json
 import math
+from contextlib import suppress
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from scrubin.errors import ScrubinError
-from scrubin.speech.captions import cues
+from scrubin.speech.captions import cues, read_captions
 from scrubin.speech.formats import read_transcript
 from scrubin.speech.loops import LOOP
 from scrubin.speech.segments import Segment, Written, timed_words
@@ -137,6 +138,54 @@ def test_tables_as_tools_write_them(read, name, content):
     assert (sentence.text, sentence.start, sentence.end) == ("We cut it.", 61.5, 63)
 
 
+def test_whispers_tsv_of_a_whole_operation(read):
+    transcript = read("a.tsv", 'start\tend\ttext\n0\t2000\t"Critical view" comes first.\n7200000\t7202000\tDone.\n')
+    assert [(each.start, each.text) for each in transcript.sentences] == [
+        (0, '"Critical view" comes first.'),
+        (7200, "Done."),
+    ]
+
+
+def test_an_arrow_in_srt_may_be_text_or_mistyped(read):
+    content = srt((1, 2, "Duct --> artery."), (3, 4, "Cut.")).replace("03,000 -->", "03,000 \u2013>")
+    assert [(each.start, each.text) for each in read("a.srt", content).sentences] == [
+        (1, "Duct --> artery."),
+        (3, "Cut."),
+    ]
+
+
+def test_names_that_open_every_cue_are_speakers(read):
+    said = [("Dr. Ann Lee", "Lift it."), ("Bo", "Like this?"), ("Dr. Ann Lee", "One thing: go slowly.")]
+    transcript = read("a.srt", srt(*((n, n + 1, f"{name}: {text}") for n, (name, text) in enumerate(said))))
+    assert [(each.speaker, each.text) for each in transcript.sentences] == said
+    assert texts(read("a.srt", srt((0, 1, "First: lift."), (1, 2, "Second: cut.")))) == ["First: lift.", "Second: cut."]
+
+
+def test_words_that_are_listed_apart_from_their_segments(read):
+    listed = [{"word": word, "start": n, "end": n + 0.5} for n, word in enumerate(["Lift", "it", "Cut", "it"])]
+    segments = [{"start": 0, "end": 2, "text": "Lift it."}, {"start": 2, "end": 4, "text": "Cut it."}]
+    assert [word.start for word in words(read("a.json", {"segments": segments, "words": listed}))] == [0, 1, 2, 3]
+
+
+@pytest.mark.parametrize("suffix", ["csv", "srt", "json"])
+def test_too_many_words_are_refused(read, suffix):
+    text = "a " * 60_000
+    content = {"csv": "start,text\n" + f"1,{text}\n" * 17, "srt": srt(*[(1, 5, text)] * 17)}
+    with pytest.raises(ScrubinError, match="1,000,000 words"):
+        read(f"a.{suffix}", content.get(suffix, [{"start": 1, "end": 5, "text": text}] * 17))
+
+
+_PIECES = ["WEBVTT", "\n", "\n\n", "1", "00:01.000 --> 00:02.000\n", "00:00:03,000 --> 00:00:02,000\n", "-->", " "]
+_PIECES += ["<v A>", "<00:01.500>", "<c>", "&gt;", "[x]", "(", "*", "Al: ", "cut", "it.", "'s", "\\N"]
+
+
+@given(st.lists(st.sampled_from(_PIECES), max_size=30).map("".join))
+def test_any_captions_give_ordered_words_or_a_message(text):
+    with suppress(ValueError):
+        timed = list(timed_words(read_captions(text).segments))
+        assert all(1 <= word.start <= word.end <= 3 and word.text.split() == [word.text] for word in timed)
+
+
 def test_a_change_of_speaker_ends_a_sentence(read):
     transcript = read("a.csv", "time,speaker,text\n1,trainee,shall I cut\n2,trainer,wait")
     assert [(each.speaker, each.text) for each in transcript.sentences] == [
@@ -161,6 +210,7 @@ def test_a_cue_with_bad_times_is_reported(read):
         ("a.csv", "start,end,text\nsoon,2,cut", "line 2.*soon"),
         ("a.srt", "just some words", "not WebVTT or SRT"),
         ("a.vtt", "WEBVTT\n", "no speech"),
+        ("a.vtt", "WEBVTT\n\n0:0:1.0 --> 0:0:2.5\nCut.", "line 3 has unreadable times, and no cue has any"),
         ("a.docx", "", "give one of"),
     ],
 )

@@ -12,6 +12,7 @@ from scrubin.errors import ScrubinError, Unavailable
 from scrubin.speech.alignment import best_path
 from scrubin.speech.heard import Heard, bare
 from scrubin.speech.loops import LOOP
+from scrubin.speech.models import WHISPERS
 from scrubin.speech.recognition import Recogniser
 from scrubin.speech.transcript import NoSpeech
 from scrubin.speech.whisper import Reading
@@ -148,6 +149,20 @@ def test_a_model_of_another_kind_is_refused(tmp_path):
     (tmp_path / "config.json").write_text('{"model_type": "bert"}')
     with pytest.raises(Unavailable, match="not a Whisper"):
         Recogniser(str(tmp_path)).transcribe(tmp_path / "a.wav")
+
+
+@needs_espeak
+def test_a_fine_tuned_whisper_needs_no_generation_settings(recogniser, tmp_path):
+    narrate(tmp_path / "a.wav", ["Please look at the left side."])
+    (tmp_path / "tuned").mkdir()
+    for file in WHISPERS["tiny"].folder("preprocessor_config.json", "tokenizer.json").iterdir():
+        if file.name != "generation_config.json":
+            (tmp_path / "tuned" / file.name).symlink_to(file)
+    (tmp_path / "tuned" / "generation_config.json").write_text('{"max_length": 448}')
+    tuned = Recogniser(str(tmp_path / "tuned"), "cpu")
+    vars(tuned)["_aligner"] = recogniser._aligner
+    transcript = tuned.transcribe(tmp_path / "a.wav", hints=["trocar"])
+    assert (transcript.language, bare(transcript.sentences[0].text)) == ("en", "please look at the left side")
 
 
 @pytest.mark.parametrize(("has_bfloat16", "size"), [(True, "large-v3-turbo"), (False, "small")])

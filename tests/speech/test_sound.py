@@ -1,4 +1,5 @@
 import tracemalloc
+import wave
 
 import numpy as np
 import pytest
@@ -6,6 +7,7 @@ from support.ffmpeg import convert, needs_ffmpeg
 from support.voices import RATE as VOICE_RATE
 from support.voices import needs_espeak, say, write_wave
 
+from scrubin import ScrubinError
 from scrubin.speech.sound import RATE, Sound, sound_track
 from scrubin.speech.voice import VoiceDetector
 
@@ -38,6 +40,14 @@ def onset(path):
 def test_sound_is_on_the_clock_of_the_first_frame(tmp_path, beep_at_5, name, picture, sound, output, expected):
     convert(*picture, *PICTURE, *sound, "-i", beep_at_5, *output, tmp_path / name)
     assert onset(tmp_path / name) == pytest.approx(expected, abs=0.02)
+
+
+def test_a_header_that_would_multiply_the_sound_is_refused(tmp_path):
+    with wave.open(str(tmp_path / "a.wav"), "wb") as file:
+        file.setparams((1, 2, 1, 0, "NONE", ""))
+        file.writeframes(bytes(100_000))
+    with pytest.raises(ScrubinError, match="too few for speech"):
+        next(sound_track(tmp_path / "a.wav"))
 
 
 @pytest.fixture(scope="module")

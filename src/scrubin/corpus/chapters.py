@@ -2,32 +2,34 @@
 
 import math
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import zip_longest
 from pathlib import Path
 
 import av
+from pydantic import BaseModel, FiniteFloat
 
 from scrubin.errors import ScrubinError, reading
-from scrubin.tables import TABLE_SUFFIXES, read_rows, read_text, reading_json
+from scrubin.tables import END, START, TABLE_SUFFIXES, read_rows
+from scrubin.textfiles import MEGABYTE, read_json, read_text
 from scrubin.times import format_time, parse_time, within_a_case
 from scrubin.video.file import open_file
 
-_CONTAINERS = (".mp4", ".mkv", ".mov", ".m4v", ".webm", ".m4a", ".mka")
 _NAMED_SIDECARS = tuple(f".chapters{suffix}" for suffix in (".csv", ".tsv", ".xlsx", ".txt", ".json"))
 _OTHER_SIDECARS = (".info.json", ".description", ".txt")
-TRANSCRIPT_TAG = re.compile(r"(\.(\w{2}[34]|mkv|wav))?\.([a-z]{2,3}(-\w+)*|transcript|words|\w{2}[34])$", re.IGNORECASE)
-"""As in `NAME.en.vtt` or `NAME.mp4.json`."""
-_COLUMNS = {
-    "start": ("start", "start time", "begin", "from", "time", "timestamp"),
-    "end": ("end", "end time", "stop", "to"),
-    "title": ("step", "title", "chapter", "phase", "name", "label", "text"),
-}
+CONTAINERS = (".mp4", ".mkv", ".mov", ".m4v", ".webm", ".m4a", ".mka")
+CHAPTER_SOURCES = (*_NAMED_SIDECARS, *CONTAINERS, *_OTHER_SIDECARS)
+"""What follows a recording's name in that of a file that may hold its chapters, best first."""
+
+_COLUMNS = {"start": START, "end": END, "title": ("step", "title", "chapter", "phase", "name", "label", "text")}
 _STAMP = r"[(\[]?(?<![0-9:.])((?:[0-9]{1,2}:)?[0-9]{1,3}:[0-5][0-9])(?![0-9]|[:.,][0-9]| ?[ap]\.?m\b)[)\]]?"
 _SPAN = rf"{_STAMP}(?: ?(?:[-\u2013\u2014]|to) ?{_STAMP})?"
-_LEADING = re.compile(rf"\W*?(?:[0-9]{{1,2}}[.)] )?{_SPAN}(?P<title>.*\w.*)", re.IGNORECASE)
-_TRAILING = re.compile(rf"(?P<title>.*?\w.*?){_SPAN}", re.IGNORECASE)
+_LEADING = re.compile(rf"\W*?(?:[0-9]{{1,2}}[.)] )?{_SPAN}(?P<title>\W*+\w.*)", re.IGNORECASE)
+_TRAILING = re.compile(rf"(?P<title>\W*+\w.*?){_SPAN}", re.IGNORECASE)
+_LARGEST_DESCRIPTION = 16 * MEGABYTE
 _LONGEST_LINE = 200
+_MOST_CHAPTERS = 10_000
 _ROUNDING = 1.0  # Seconds by which a chapter may overrun the next one's start.
 
 
@@ -35,13 +37,27 @@ _ROUNDING = 1.0  # Seconds by which a chapter may overrun the next one's start.
 class Chapter:
     start: float
     end: float
-    """Infinite for a last chapter when neither the file nor the caller knows the video's length."""
+    """Infinite for a last chapter when the file does not give the video's length."""
     title: str
+
+
+class _Listed(BaseModel):
+    start_time: FiniteFloat
+    end_time: FiniteFloat | None = None
+    title: str | None = None
+
+
+class _Notes(BaseModel):
+    """What yt-dlp writes beside a video."""
+
+    chapters: list[_Listed] | None = None
+    description: str | None = None
+    duration: FiniteFloat | None = None
 
 
 def _in_description(text: str) -> list[Chapter]:
     """Lines that begin with a timestamp, or else lines that end with one. One alone is not a list of chapters."""
-    lines = [" ".join(line.split()) for line in text.splitlines() if len(line) <= _LONGEST_LINE]
+    lines = [" ".join(line.split()) for line in text.splitlines() if ":" in line and len(line) <= _LONGEST_LINE]
     for pattern, first in ((_LEADING, 1), (_TRAILING, 2)):
         found = [
             Chapter(
@@ -57,15 +73,9 @@ def _in_description(text: str) -> list[Chapter]:
     return []
 
 
-def _in_json(path: Path, duration: float | None) -> list[Chapter]:
-    with reading_json(path) as document:
-        listed = [
-            Chapter(float(each["start_time"]), float(each.get("end_time") or math.inf), each.get("title") or "")
-            for each in document.get("chapters") or ()
-        ]
-        return _in_order(
-            listed or _in_description(document.get("description") or ""), document.get("duration") or duration
-        )
+def _in_notes(notes: _Notes) -> list[Chapter]:
+    listed = [Chapter(each.start_time, each.end_time or math.inf, each.title or "") for each in notes.chapters or ()]
+    return listed or _in_description(notes.description or "")
 
 
 def _in_table(path: Path) -> list[Chapter]:
@@ -85,7 +95,9 @@ def _in_container(path: Path) -> list[Chapter]:
         ]
 
 
-def _in_order(listed: list[Chapter], duration: float | None) -> list[Chapter]:
+def _in_order(listed: list[Chapter], duration: float | None = None) -> list[Chapter]:
+    if len(listed) > _MOST_CHAPTERS:
+        raise ValueError(f"more than {_MOST_CHAPTERS:,} chapters, the limit")
     listed = sorted(dict.fromkeys(listed), key=lambda chapter: within_a_case(chapter.start))
     ordered = []
     for chapter, following in zip_longest(listed, listed[1:]):
@@ -99,41 +111,38 @@ def _in_order(listed: list[Chapter], duration: float | None) -> list[Chapter]:
             end = duration
         # yt-dlp fills the time before the first chapter with an untitled one.
         if (title := " ".join(chapter.title.split())) and not title.startswith("<Untitled Chapter"):
-            ordered.append(Chapter(chapter.start, float(end), title))
+            ordered.append(Chapter(chapter.start, end, title))
     return ordered
 
 
-def _chapters(path: Path, duration: float | None) -> list[Chapter]:
+def _chapters(path: Path) -> list[Chapter]:
     suffix = path.suffix.lower()
     with reading(path, av.FFmpegError):
         if suffix == ".json":
-            return _in_json(path, duration)
+            if not isinstance(document := read_json(path), dict):
+                raise ValueError("not yt-dlp's JSON, which is an object with `chapters`")
+            notes = _Notes.model_validate(document)
+            return _in_order(_in_notes(notes), notes.duration)
         if suffix in (".description", ".txt", ".md"):
-            return _in_order(_in_description(read_text(path)), duration)
-        return _in_order(_in_table(path) if suffix in TABLE_SUFFIXES else _in_container(path), duration)
+            return _in_order(_in_description(read_text(path, _LARGEST_DESCRIPTION)))
+        return _in_order(_in_table(path) if suffix in TABLE_SUFFIXES else _in_container(path))
 
 
-def read_chapters(path: Path, duration: float | None = None) -> list[Chapter]:
-    """In order and without overlap. A chapter with no stated end lasts until the next one, or until `duration`."""
-    if chapters := _chapters(path, duration):
+def read_chapters(path: Path) -> list[Chapter]:
+    """In order and without overlap. A chapter with no stated end lasts until the next one."""
+    if chapters := _chapters(path):
         return chapters
     raise ScrubinError(f"{path}: it holds no chapters with a time and a title")
+
+
+def first_chapters(sources: Iterable[Path]) -> list[Chapter]:
+    """Those of the first file that has any. One that is named for chapters must have some."""
+    for path in sources:
+        if chapters := read_chapters(path) if path.name.lower().endswith(_NAMED_SIDECARS) else _chapters(path):
+            return chapters
+    return []
 
 
 def is_chapters_sidecar(path: Path) -> bool:
     """Whether a file, by its name, describes a video beside it and is neither a video nor a transcript."""
     return path.name.lower().endswith((*_NAMED_SIDECARS, *_OTHER_SIDECARS))
-
-
-def chapters_beside(path: Path, duration: float | None = None) -> list[Chapter]:
-    """The chapters of a video, or of the video that a transcript such as `NAME.en.vtt` belongs to. Empty if none."""
-    is_video = path.suffix.lower() in _CONTAINERS
-    beside = {each.name.casefold(): each for each in path.parent.iterdir()}
-    for stem in dict.fromkeys([path.stem, path.stem if is_video else TRANSCRIPT_TAG.sub("", path.stem)]):
-        for ending in (*_NAMED_SIDECARS, *([path.suffix] if is_video else _CONTAINERS), *_OTHER_SIDECARS):
-            if source := beside.get(f"{stem}{ending}".casefold()):
-                if ending in _NAMED_SIDECARS:
-                    return read_chapters(source, duration)
-                if chapters := _chapters(source, duration):
-                    return chapters
-    return []

@@ -6,9 +6,6 @@ from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
 from typing import Any
-from xml.etree.ElementTree import ParseError
-
-from defusedxml.ElementTree import fromstring
 
 from scrubin.corpus.chapters import read_chapters
 from scrubin.corpus.formats import boris, stretches
@@ -22,7 +19,8 @@ from scrubin.corpus.formats.multibypass import multibypass_marks
 from scrubin.corpus.marks import Marks, NotLabelsError, Span, case_of_file
 from scrubin.corpus.videos import Videos, files_under
 from scrubin.errors import ScrubinError, reading
-from scrubin.tables import TABLE_SUFFIXES, NoHeaderError, read_rows, read_text, reading_json
+from scrubin.tables import TABLE_SUFFIXES, NoHeaderError, read_rows
+from scrubin.textfiles import file_size, read_xml, reading_json
 
 SUFFIXES = {".jsonl", ".json", ".xml", ".eaf", ".txt", *TABLE_SUFFIXES}
 
@@ -42,8 +40,11 @@ class LabelFiles:
     summaries: list[Line] = field(default_factory=list, init=False)
     skipped: dict[Path, str] = field(default_factory=dict, init=False)
     """Why each file that is in no label format was passed over."""
+    _videos_under: dict[Path, Videos] = field(default_factory=dict, init=False)
 
     def __post_init__(self) -> None:
+        if self.fps is not None and not 0 < self.fps < math.inf:
+            raise ScrubinError(f"a frame rate must be above 0, not {self.fps:g}")
         if not self.path.exists():
             raise ScrubinError(f"{self.path}: no such file or folder")
         files = files_under(self.path, SUFFIXES) if self.path.is_dir() else [self.path]
@@ -57,7 +58,7 @@ class LabelFiles:
     def _read(self, files: Iterable[Path]) -> None:
         for file in files:
             try:
-                with reading(file, ParseError, ZeroDivisionError, RecursionError):
+                with reading(file, ZeroDivisionError):
                     name, marks = self._recognised(file)
                     if not (found := list(marks)):
                         raise ValueError("it holds no labels")
@@ -66,7 +67,7 @@ class LabelFiles:
                 self.skipped[file] = str(error)
 
     def _recognised(self, path: Path) -> _Read:
-        if not path.stat().st_size:
+        if not file_size(path):
             raise ValueError("the file is empty")
         suffix = path.suffix.lower()
         if path.stem.lower().endswith(".chapters"):
@@ -104,7 +105,7 @@ class LabelFiles:
         first = document[0] if isinstance(document, list) and document else document
         keys = first.keys() if isinstance(first, dict) else set()
         if keys >= {"annotations", "categories"} and isinstance(first["annotations"], dict):
-            return "cholect50", [cholect50_marks(path, document)]
+            return "cholect50", cholect50_marks(path, document)
         if keys >= {"annotations", "data"} or keys >= {"annotation", "task"}:
             return "label-studio", label_studio_marks(path, document, self.fps)
         if "phases" in keys and isinstance(first["phases"], list):
@@ -112,10 +113,10 @@ class LabelFiles:
         raise NotLabelsError(f"{path}: not the JSON of CholecT50 or MultiBypass140, nor Label Studio's full export")
 
     def _xml(self, path: Path) -> _Read:
-        document = fromstring(read_text(path))
+        document = read_xml(path)
         if document.tag == "ANNOTATION_DOCUMENT":
             return "elan", elan_marks(path, document)
         if document.tag == "annotations":
-            videos = self.videos or Videos(path.parent)
+            videos = self.videos or self._videos_under.setdefault(path.parent, Videos(path.parent))
             return "cvat", cvat_marks(path, document, lambda case: self.fps or videos.frame_rate(case))
         raise NotLabelsError(f"{path}: not the XML of ELAN or CVAT")

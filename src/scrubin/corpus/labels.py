@@ -1,9 +1,11 @@
 """Labelled cases, and the merging of several label sets that describe the same ones."""
 
+import math
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from unicodedata import normalize
 
 from scrubin.procedure import Activity, Entry, Procedure, Step
 from scrubin.storage import fingerprint
@@ -17,7 +19,13 @@ class Box:
     area: Area
 
 
-@dataclass(frozen=True)
+def area_of(left: float, top: float, right: float, bottom: float) -> Area | None:
+    """Nothing for a box that has no size, is not numbers, or lies outside the picture."""
+    is_seen = max(left, 0) < min(right, 1) and max(top, 0) < min(bottom, 1)
+    return Area(left, top, right, bottom) if is_seen and math.isfinite(left + top + right + bottom) else None
+
+
+@dataclass(frozen=True, slots=True)
 class Label:
     """What is known of one moment. `None` means not labelled, which is not the same as empty."""
 
@@ -66,8 +74,8 @@ class Case:
 
 def case_name(text: str) -> str:
     """`VID07`, `video07`, `7` and a spreadsheet's `7.0` are one case."""
-    match = re.fullmatch(r"(?:vid|video|case)?[-_ ]?([0-9]+)(?:\.0+)?", text.strip(), re.IGNORECASE)
-    return str(int(match[1])) if match else text.strip()
+    match = re.fullmatch(r"(?:vid|video|case)?[-_ ]?([0-9]{1,99})(?:\.0+)?", text.strip(), re.IGNORECASE)
+    return str(int(match[1])) if match else normalize("NFC", text.strip())  # macOS decomposes accents in names.
 
 
 def public_name(case: str) -> str:
@@ -124,7 +132,7 @@ class Names:
     def __call__(self, kind: str, spelling: str) -> str:
         if name := self.find(kind, spelling):
             return name
-        raise ValueError(f"the {kind} {spelling!r} is not in the recipe; add it, or list it under `aliases`")
+        raise ValueError(f"the {kind} {spelling[:80]!r} is not in the recipe; add it, or list it under `aliases`")
 
     def activity(self, instrument: str, action: str = "", target: str = "") -> Activity:
         def optional(kind: str, spelling: str) -> str | None:

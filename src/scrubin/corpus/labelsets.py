@@ -4,8 +4,9 @@ import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
-from typing import Literal, Self
+from typing import Literal, Self, get_args
 
 from pydantic import Field, model_validator
 
@@ -17,6 +18,7 @@ from scrubin.corpus.formats.voc import read_voc
 from scrubin.corpus.labelfiles import LabelFiles
 from scrubin.corpus.labelling import labels_of
 from scrubin.corpus.labels import Label, Names, case_name
+from scrubin.corpus.marks import Marks
 from scrubin.corpus.videos import Videos, files_under
 from scrubin.errors import reading
 from scrubin.procedure import Procedure, Settings
@@ -24,23 +26,14 @@ from scrubin.tables import TABLE_SUFFIXES
 
 _log = logging.getLogger(__name__)
 
-_MARKED = ("multibypass140", "surch", "boris", "elan", "cvat", "label-studio")
+_Marked = Literal["multibypass140", "surch", "boris", "elan", "cvat", "label-studio"]
+"""The formats that give marks, which need the procedure to say what they are."""
+_MARKED = get_args(_Marked)
+_DATA_SETS = {"cholect50": read_cholect50, "cholect45": read_cholect45, "cholec80": read_cholec80}
 
 
 class LabelSet(Settings):
-    format: Literal[
-        "cholect50",
-        "cholect45",
-        "cholec80",
-        "voc",
-        "csv",
-        "multibypass140",
-        "surch",
-        "boris",
-        "elan",
-        "cvat",
-        "label-studio",
-    ]
+    format: Literal["cholect50", "cholect45", "cholec80", "voc", "csv", _Marked]
     path: str
     videos: str | None = None
     """A folder of videos named for their cases."""
@@ -60,51 +53,44 @@ class LabelSet(Settings):
         return self
 
     def read(self, root: Path, names: Names) -> Iterator[Label]:
-        path = root / self.path
+        path, renamed = root / self.path, {case_name(old): case_name(new) for old, new in self.cases.items()}
         with reading(path):
+            path.stat()
             videos = Videos(root / self.videos if self.videos else path if path.is_dir() else path.parent)
             if self.videos and not videos.folder.is_dir():
                 raise ValueError(f"its `videos`, {videos.folder}, is not a folder")
-            labels = list(self._marked(path, names, videos) if self.format in _MARKED else self._direct(path, names))
-            if self.videos and self.format not in _MARKED:
-                labels = [replace(each, video=each.video or self._video(each.case, videos)) for each in labels]
+
+            @cache
+            def video_of(case: str) -> Path | None:
+                return videos.of(case) or videos.of(renamed.get(case, case))
+
+            if self.format in _MARKED:
+                cases = [(marks, video_of(marks.case)) for marks in self._marks(path, videos)]
+                labels = list(labels_of(cases, names, self.ignore))
+            else:
+                labels = list(self._direct(path, names))
+                if self.videos:
+                    labels = [each if each.video else replace(each, video=video_of(each.case)) for each in labels]
             if not labels:
                 raise ValueError(f"no {self.format} labels here")
-        unpictured = sorted({each.case for each in labels} - {each.case for each in labels if each.image or each.video})
+        unpictured = {each.case for each in labels} - {each.case for each in labels if each.image or each.video}
         if unpictured and (self.videos or self.format in _MARKED):
-            _log.warning(
-                "%s: no video for %d cases, such as %s; they teach only order and duration",
-                path,
-                len(unpictured),
-                unpictured[0],
-            )
-        renamed = self._renamed
-        return _staged(
-            (replace(each, case=renamed.get(each.case, each.case)) for each in labels), names.procedure, path
-        )
+            message = "%s: no video for %d cases, such as %s; they teach only order and duration"
+            _log.warning(message, path, len(unpictured), min(unpictured))
+        labels = [replace(each, case=renamed[each.case]) if each.case in renamed else each for each in labels]
+        return _staged(labels, names.procedure, path)
 
-    @property
-    def _renamed(self) -> dict[str, str]:
-        return {case_name(old): case_name(new) for old, new in self.cases.items()}
-
-    def _video(self, case: str, videos: Videos) -> Path | None:
-        return videos.of(case) or videos.of(self._renamed.get(case, case))
-
-    def _marked(self, path: Path, names: Names, videos: Videos) -> Iterator[Label]:
+    def _marks(self, path: Path, videos: Videos) -> list[Marks]:
         found = LabelFiles(path, self.fps, videos).by_format
         if self.format not in found:
             raise ValueError(f"no {self.format} labels here; they look like {' and '.join(found)}")
-        return labels_of([(each, self._video(each.case, videos)) for each in found[self.format]], names, self.ignore)
+        return found[self.format]
 
     def _direct(self, path: Path, names: Names) -> Iterator[Label]:
         if self.format == "csv":
             files = files_under(path, TABLE_SUFFIXES) if path.is_dir() else [path]
             return (label for file in files for label in read_table(file, names))
-        if self.fps:
-            return read_voc(path, names, self.fps)
-        return {"cholect50": read_cholect50, "cholect45": read_cholect45, "cholec80": read_cholec80}[self.format](
-            path, names
-        )
+        return read_voc(path, names, self.fps) if self.fps else _DATA_SETS[self.format](path, names)
 
 
 def _staged(labels: Iterable[Label], procedure: Procedure, path: Path) -> Iterator[Label]:

@@ -1,6 +1,6 @@
 """A curated corpus on disk: what `curate` writes and `train` reads."""
 
-from collections.abc import Iterator
+from codecs import BOM_UTF8
 from functools import cached_property
 from pathlib import Path
 from typing import Literal
@@ -8,8 +8,8 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict
 
 from scrubin.errors import ScrubinError, reading
-from scrubin.speech.transcript import Word
-from scrubin.storage import read_toml
+from scrubin.speech.transcript import Seconds, Word
+from scrubin.textfiles import LONGEST_LINE, file_size, read_json_lines, read_toml
 
 FORMAT_VERSION = 1
 MANIFEST, VIDEOS, SENTENCES, RECIPE = "corpus.toml", "videos.jsonl", "sentences.jsonl", "recipe.toml"
@@ -23,8 +23,8 @@ class _Record(BaseModel):
 
 
 class Stretch(_Record):
-    start: float
-    end: float
+    start: Seconds
+    end: Seconds
     phase: str | None
     step: str | None
 
@@ -35,7 +35,7 @@ class Video(_Record):
     """`None` for a transcript or a sound recording alone."""
     title: str
     procedure_type: str
-    duration: float
+    duration: Seconds
     split: Split = "train"
     stretches: list[Stretch]
     """In order and without overlap."""
@@ -48,8 +48,8 @@ class Utterance(_Record):
     """A sentence. `kind` is null when the text model gave no usable answer."""
 
     video: str
-    start: float
-    end: float
+    start: Seconds
+    end: Seconds
     text: str
     kind: SentenceKind | None
     phase: str | None
@@ -75,18 +75,15 @@ class Corpus:
         with reading(folder / MANIFEST):
             if (version := read_toml(folder / MANIFEST)["format_version"]) != FORMAT_VERSION:
                 raise ValueError(f"format version {version} needs a newer scrubin; this one reads {FORMAT_VERSION}")
-        self.videos = []
-        for place, _, line in self._lines(VIDEOS):
-            with reading(place):
-                video = Video.model_validate_json(line)
-            self.videos.append(video.model_copy(update={"path": video.path and folder / video.path}))
+        listed = read_json_lines(folder / VIDEOS, Video.model_validate_json)
+        self.videos = [video.model_copy(update={"path": video.path and folder / video.path}) for video in listed]
 
     def sentences(self, video: Video) -> list[Utterance]:
-        found = []
-        with reading(self.folder / SENTENCES), (self.folder / SENTENCES).open("rb") as file:
-            for offset in self._offsets.get(video.name, ()):
+        path, lines, found = self.folder / SENTENCES, self._lines.get(video.name, ()), []
+        with reading(path), path.open("rb") as file:
+            for number, offset in lines:
                 file.seek(offset)
-                with reading(f"{self.folder / SENTENCES}, a sentence of {video.name}"):
+                with reading(f"{path}, line {number}"):
                     found.append(Utterance.model_validate_json(file.readline()))
         return sorted(found, key=lambda each: each.start)
 
@@ -95,15 +92,15 @@ class Corpus:
         return [each for each in self.sentences(video) if each.kind == "action"]
 
     @cached_property
-    def _offsets(self) -> dict[str, list[int]]:
-        offsets: dict[str, list[int]] = {}
-        for place, offset, line in self._lines(SENTENCES):
-            with reading(place):
-                offsets.setdefault(_Owner.model_validate_json(line).video, []).append(offset)
-        return offsets
-
-    def _lines(self, name: str) -> Iterator[tuple[str, int, bytes]]:
-        with reading(self.folder / name), (self.folder / name).open("rb") as file:
-            for number, marked in enumerate(file, 1):
-                if (line := marked.removeprefix(b"\xef\xbb\xbf")).strip():
-                    yield f"{self.folder / name}, line {number}", file.tell() - len(line), line
+    def _lines(self) -> dict[str, list[tuple[int, int]]]:
+        """The number and the offset of each video's lines."""
+        path, lines = self.folder / SENTENCES, dict[str, list[tuple[int, int]]]()
+        with reading(path):
+            file_size(path)
+            with path.open("rb") as file:
+                for number, marked in enumerate(iter(lambda: file.readline(LONGEST_LINE), b""), 1):
+                    if (line := marked.removeprefix(BOM_UTF8)).strip():
+                        with reading(f"{path}, line {number}"):
+                            video = _Owner.model_validate_json(line).video
+                        lines.setdefault(video, []).append((number, file.tell() - len(line)))
+        return lines

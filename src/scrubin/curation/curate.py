@@ -9,11 +9,11 @@ from typing import Any
 
 from scrubin.cluster.spreading import Needs, PerProcess, spread
 from scrubin.corpus.chapters import Chapter, read_chapters
+from scrubin.corpus.recordings import Recording, find_recordings
 from scrubin.curation.curator import Curator, Kept
 from scrubin.curation.destination import check_destination, check_nothing_is_lost, note_sources
 from scrubin.curation.drafting import draft_recipe
 from scrubin.curation.hierarchy import phase_named
-from scrubin.curation.inputs import Recording, find_recordings
 from scrubin.curation.step_names import StepNames
 from scrubin.curation.titles import merge_titles
 from scrubin.curation.writing import WORK, Curation, write_corpus, write_recipe

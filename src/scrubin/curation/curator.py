@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, NamedTuple
 from pydantic import BaseModel
 
 from scrubin.corpus.chapters import Chapter
+from scrubin.corpus.recordings import Recording
 from scrubin.corpus.store import Utterance, Video
 from scrubin.curation.correction import correct
 from scrubin.curation.hierarchy import middle, stretches
-from scrubin.curation.inputs import Recording
 from scrubin.curation.kinds import classify
 from scrubin.glossary import Glossary
 from scrubin.language.model import TextModel

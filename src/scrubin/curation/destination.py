@@ -3,8 +3,8 @@
 import json
 from pathlib import Path
 
+from scrubin.corpus.recordings import Recording
 from scrubin.corpus.store import MANIFEST
-from scrubin.curation.inputs import Recording
 from scrubin.curation.writing import WORK
 from scrubin.errors import ScrubinError
 

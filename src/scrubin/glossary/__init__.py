@@ -94,13 +94,13 @@ class Glossary:
     def find(self, text: str) -> list[Mention]:
         """From left to right, each as long as it can be. A word such as "clip" is a verb or a noun by its place."""
         spans = [match.span() for match in WORD.finditer(text)]
-        words = [key(text[start:end])[0] for start, end in spans]
+        words = key(text)
         mentions, first = [], 0
         while first < len(words):
             end = first + 1
             while (
                 end < len(words)
-                and tuple(words[first : end + 1]) in self._openings
+                and words[first : end + 1] in self._openings
                 and not re.search(r"[.,;:!?]", text[spans[end - 1][1] : spans[end][0]])
             ):
                 end += 1

@@ -15,7 +15,7 @@ WORD = re.compile(r"[^\W_]+(?:['\u2019][^\W_]+)?")
 
 def key(text: str) -> tuple[str, ...]:
     """What spellings share when they differ only in case, hyphens or a possessive."""
-    return tuple(re.sub(r"['\u2019]s$", "", word.casefold()) for word in WORD.findall(text))
+    return tuple(word.casefold().removesuffix("'s").removesuffix("\u2019s") for word in WORD.findall(text))
 
 
 def with_s(word: str) -> str:

@@ -1,6 +1,5 @@
 """Times words by forcing their letters through a CTC model's output, one frame every 20 ms."""
 
-import json
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
@@ -15,6 +14,7 @@ from scrubin.hub import Pretrained
 from scrubin.speech.heard import Heard
 from scrubin.speech.loading import load_network
 from scrubin.speech.sound import RATE
+from scrubin.textfiles import read_json
 
 _FRAME = 0.02
 _LAG = 0.05  # The model marks a letter this long after its sound begins.
@@ -27,7 +27,7 @@ class Aligner:
     def __init__(self, model: Pretrained, placement: Placement) -> None:
         folder = model.folder("vocab.json")
         self._network, self._placement = load_network(Wav2Vec2ForCTC, folder, placement), placement
-        self._letters: dict[str, int] = json.loads((folder / "vocab.json").read_bytes())
+        self._letters: dict[str, int] = read_json(folder / "vocab.json")
         self._blank, self._space = self._network.config.pad_token_id, self._letters["|"]
         self._any_letter, self._between = len(self._letters), len(self._letters) + 1
 

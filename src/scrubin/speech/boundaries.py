@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
+import numpy as np
+
 from scrubin.speech import english
 from scrubin.speech.heard import Heard, bare
 from scrubin.speech.syntax import closing_odds, is_lead_in, may_open, opening_odds
@@ -15,6 +17,7 @@ _MODEL_WEIGHT = 0.75
 _FULL_LINE = 80  # Letters. Whisper breaks a sentence that outgrows about this many; a shorter segment ended by itself.
 _COMFORTABLE = 28  # Words. A longer sentence pays for each one more.
 _LONGEST = 80
+_COSTS = np.array([0.15 * max(0, length - _COMFORTABLE) + 1.5 * (length < 3) for length in range(_LONGEST + 1)])
 _ONE_REMARK = 15  # Words. A lone segment this short is not worth loading a model for.
 
 
@@ -82,12 +85,13 @@ def _consult_model(words: Sequence[Heard], texts: list[str], odds: list[float]) 
 
 def _best_ends(odds: list[float]) -> list[int]:
     """The division with the highest sum of odds, less a cost for sentences that are very long or very short."""
-    costs = [0.15 * max(0, length - _COMFORTABLE) + 1.5 * (length < 3) for length in range(_LONGEST + 1)]
-    best = [(0.0, 0)]
+    best, lengths = np.zeros(len(odds)), [0]
     for last in range(1, len(odds)):
-        firsts = range(max(0, last - _LONGEST), last)
-        best.append(max((best[first][0] + odds[last] - costs[last - first], first) for first in firsts))
+        longest = min(last, _LONGEST)
+        totals = best[last - longest : last][::-1] + odds[last] - _COSTS[1 : longest + 1]
+        lengths.append(int(totals.argmax()) + 1)
+        best[last] = totals[lengths[last] - 1]
     ends = [len(odds) - 1]
     while ends[-1]:
-        ends.append(best[ends[-1]][1])
+        ends.append(ends[-1] - lengths[ends[-1]])
     return ends[-2:0:-1]

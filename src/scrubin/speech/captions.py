@@ -7,32 +7,44 @@ from dataclasses import replace
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from scrubin.speech.segments import Contents, Segment, Written
+from scrubin.speech.segments import MOST_WORDS, Contents, Segment, Written, check_length
 from scrubin.speech.transcript import Dropped
 from scrubin.times import parse_time
 
 _STAMP = r"(?:[0-9]+:)?[0-5][0-9]:[0-5][0-9]\.[0-9]{3}(?![0-9])"
 _LOOSE_STAMP = r"(?:[0-9]{1,3}:)?[0-5]?[0-9]:[0-5]?[0-9](?:[.,][0-9]+)?(?![0-9:])"
-_TIMING = r"[ \t\f]*({0})[ \t\f]*-->[ \t\f]*({0})"
+_WEBVTT_TIMING = re.compile(rf"[ \t\f]*({_STAMP})[ \t\f]*-->[ \t\f]*({_STAMP})")
+_ARROW = r"(?:[-\u2013\u2014]{1,3}>|\u2192)"  # As typed, or as a word processor corrects it.
+_SRT_TIMING = re.compile(rf"\s*({_LOOSE_STAMP})\s*{_ARROW}\s*({_LOOSE_STAMP})")
+_MEANT_AS_TIMING = re.compile(rf"\s*+\S{{1,5}}:\S{{1,20}}?\s*+{_ARROW}|.{{0,30}}-->\s*+[0-9]+:")
 _INLINE = re.compile(rf"<({_STAMP})>")
-_VOICE = re.compile(r"<v(?:\.[^\s>]*)?[ \t]+([^>]{1,80})>")
+_VOICE = re.compile(r"<v(?:\.[^\s<>]*)?[ \t]++([^>]{1,80})>")
 _MARKUP = re.compile(r"<rt\b[^<]*</rt>|</?(?:[biuscv]|font|ruby|lang|span)(?:[ .\t][^<>]*)?>|\{(?:\\|[yY]:)[^{}]*\}")
-_NAMED = re.compile(r"\s*(?:>>+|[-\u2013]\s)?\s*(?:\[([^\]]{1,40})\]:|((?i:speaker)[ _]?\w{1,3}):)?")
+_NAMED = re.compile(r"\s*(?:>>+|(?:&gt;){2,}|[-\u2013]\s)?\s*(?:\[([^\]]{1,40})\]:|((?i:speaker)[ _]?\w{1,3}):)?")
+_SIGNED = re.compile(r"([^\W\d_][^:.!?]{0,39}|(?:Dr|Mr|Mrs|Ms|Prof)\. [^:.!?]{1,35}): +(?=\S)")
 _ADJOINS = 1.0
 _ROLLING_SHARE = 0.3
+_SIGNED_SHARE = 0.8
+_MOST_LINES = 2_000_000
 
 
 class Cue(NamedTuple):
     start: float
     end: float
     lines: list[str]
+    speaker: str | None = None
 
 
 def read_captions(text: str) -> Contents:
     language = re.search(r"^Language: *([A-Za-z]{2,3})\b", text.partition("-->")[0], re.MULTILINE)
     contents = Contents(language=language[1].lower() if language else None)
+    if text.count("\n") > _MOST_LINES:
+        raise ValueError(f"more than {_MOST_LINES:,} lines, the limit for captions")
     timed = cues(text, contents.dropped)
-    shown = [(cue, list(_lines(cue))) for cue in timed]
+    if contents.dropped and not timed:
+        raise ValueError(f"{contents.dropped[0].reason}, and no cue has any in the form 00:00:01.000 --> 00:00:02.000")
+    check_length(sum(len(line.split(None, MOST_WORDS)) for cue in timed for line in cue.lines))
+    shown = [(cue, list(_lines(cue))) for cue in _with_speakers(timed)]
     shown = [(cue, lines) for cue, lines in shown if lines]
     repeats = [0] + [
         _repeated(above, lines) if cue.start - before.end < _ADJOINS else 0
@@ -54,9 +66,11 @@ def read_captions(text: str) -> Contents:
 def cues(text: str, dropped: list[Dropped]) -> list[Cue]:
     """WebVTT's times are read by its standard, SRT's as loosely as players do. Text with bad times is `dropped`."""
     is_webvtt = text.lstrip().startswith("WEBVTT")
-    timing = re.compile(_TIMING.format(_STAMP if is_webvtt else _LOOSE_STAMP))
-    lines = re.split(r"\r\n|\r|\n", text)
-    arrows = [number for number, line in enumerate(lines) if "-->" in line and (number or not is_webvtt)]
+    timing, lines = _WEBVTT_TIMING if is_webvtt else _SRT_TIMING, text.split("\n")
+    if is_webvtt:
+        arrows = [number for number, line in enumerate(lines) if number and "-->" in line]
+    else:  # In SRT an arrow may also be text.
+        arrows = [number for number, line in enumerate(lines) if _MEANT_AS_TIMING.match(line)]
     if not arrows and not is_webvtt and text.strip():
         raise ValueError("not WebVTT or SRT: no line has the form 00:00:01,000 --> 00:00:02,000")
     found: list[Cue] = []
@@ -74,12 +88,23 @@ def cues(text: str, dropped: list[Dropped]) -> list[Cue]:
     return found
 
 
+def _with_speakers(timed: list[Cue]) -> list[Cue]:
+    """Meeting software opens nearly every cue with `Name: `, and names recur. Elsewhere such a colon is speech."""
+    names = [_SIGNED.match(cue.lines[0]) if cue.lines else None for cue in timed]
+    found = [name[1] for name in names if name]
+    if len(found) < _SIGNED_SHARE * len(timed) or len(set(found)) == len(found):
+        return timed
+    return [
+        cue._replace(lines=[cue.lines[0][name.end() :], *cue.lines[1:]], speaker=name[1]) if name else cue
+        for cue, name in zip(timed, names, strict=True)
+    ]
+
+
 def _lines(cue: Cue) -> Iterator[list[Written]]:
-    speaker = None
+    speaker = cue.speaker
     for line in cue.lines:
         voice = _VOICE.search(line)
-        line = re.sub(r"\\[hN]", " ", _MARKUP.sub("", line))
-        line = re.sub(r"^\s*(&gt;){2,}", ">>", line)
+        line = _MARKUP.sub("", line).replace("\\h", " ").replace("\\N", " ")
         named = _NAMED.match(line)
         assert named is not None
         speaker = (html.unescape(voice[1]).strip() if voice else named[1] or named[2]) or speaker
@@ -91,7 +116,7 @@ def _lines(cue: Cue) -> Iterator[list[Written]]:
             if texts and not is_apart and not part[0].isspace():  # A time inside a word.
                 words[-1] = replace(words[-1], text=words[-1].text + texts.pop(0))
                 stamp = None
-            start = parse_time(stamp) if stamp and cue.start <= parse_time(stamp) <= cue.end else None
+            start = time if stamp and cue.start <= (time := parse_time(stamp)) <= cue.end else None
             words += [Written(text, None if index else start, speaker=speaker) for index, text in enumerate(texts)]
             is_apart = part[-1].isspace() if part else is_apart
         if words:

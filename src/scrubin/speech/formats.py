@@ -6,19 +6,20 @@ from statistics import median
 from scrubin.errors import ScrubinError, reading
 from scrubin.speech.captions import read_captions
 from scrubin.speech.loops import without_loops
-from scrubin.speech.segments import Contents, Segment, Written, timed_words
+from scrubin.speech.segments import Contents, Segment, Written, check_length, timed_words
 from scrubin.speech.sentences import transcript_of
 from scrubin.speech.transcript import Transcript
-from scrubin.speech.whisper_json import read_whisper_json
-from scrubin.tables import read_rows, read_text
+from scrubin.speech.whisper_json import read_whisper_json, transcript_in
+from scrubin.tables import END, START, Row, read_rows
+from scrubin.textfiles import MEGABYTE, check_size, file_size, read_json, read_text
 
 SUFFIXES = (".json", ".vtt", ".srt", ".csv", ".tsv", ".xlsx")
 """From the most informative to the least."""
 
-_LARGEST = 64 << 20
+_LARGEST = 64 * MEGABYTE
 _COLUMNS = {
-    "start": ("start", "start time", "start s", "start seconds", "begin", "from", "time", "timestamp"),
-    "end": ("end", "end time", "end s", "end seconds", "stop", "to"),
+    "start": START,
+    "end": END,
     "text": ("text", "transcript", "sentence", "utterance", "narration", "caption", "speech", "dialogue"),
     "speaker": ("speaker", "who", "role"),
 }
@@ -32,28 +33,45 @@ def read_transcript(path: str | Path) -> Transcript:
     if suffix not in SUFFIXES:
         raise ScrubinError(f"{path}: not a kind of transcript that can be read; give one of {', '.join(SUFFIXES)}")
     with reading(path):
-        if path.stat().st_size > _LARGEST:
-            raise ValueError(f"larger than {_LARGEST >> 20} MB, the limit for a transcript")
+        check_size(file_size(path), _LARGEST)
         if suffix == ".json":
-            contents = read_whisper_json(read_text(path))
+            contents = read_whisper_json(read_json(path))
         else:
             contents = read_captions(read_text(path)) if suffix in (".vtt", ".srt") else _read_table(path)
         words, loops = without_loops(list(timed_words(contents.segments)))
         return transcript_of(path, words, contents.dropped + loops, contents.language)
 
 
+def is_other_json(path: Path) -> bool:
+    """Whether a file is sound JSON about something else, such as a recorder's notes or a set of labels."""
+    if path.suffix.lower() != ".json":
+        return False
+    try:
+        return transcript_in(read_json(path)) is None
+    except ScrubinError:
+        return False
+
+
+def _unit(rows: list[Row]) -> float:
+    """The seconds that a table's times count in."""
+    if not all((row["start"] + row["end"]).isdecimal() for row in rows):
+        return 1
+    timed = (row for row in rows if row["start"] and row["end"])
+    paces = [(int(row["end"]) - int(row["start"])) / len(row["text"].split()) for row in timed]
+    return 0.001 if paces and median(paces) > _SLOWEST else 1
+
+
 def _read_table(path: Path) -> Contents:
-    rows = [row for row in read_rows(path, _COLUMNS, required=("start", "text")) if row["text"].strip()]
-    spans = []
+    rows, length = [], 0
+    for row in read_rows(path, _COLUMNS, required=("start", "text")):
+        if text := row["text"]:
+            rows.append(row)
+            check_length(length := length + len(text.split()))
+    contents, unit = Contents(), _unit(rows)
     for row in rows:
+        speaker = row["speaker"] or None
+        words = [Written(text, speaker=speaker) for text in row["text"].split()]
         with reading(row.place):
-            spans.append((row.time("start"), row.time("end") if row["end"] else None))
-    paces = [(end - start) / len(row["text"].split()) for row, (start, end) in zip(rows, spans, strict=True) if end]
-    is_whole = all((row["start"] + row["end"]).isdigit() for row in rows)
-    unit = 0.001 if is_whole and paces and median(paces) > _SLOWEST else 1
-    contents = Contents()
-    for row, (start, end) in zip(rows, spans, strict=True):
-        words = [Written(text, speaker=row["speaker"] or None) for text in row["text"].split()]
-        with reading(row.place):
-            contents.segments.append(Segment(start * unit, end and end * unit, words))
+            start, end = row.time("start", unit), row.time("end", unit) if row["end"] else None
+            contents.segments.append(Segment(start, end, words))
     return contents

@@ -3,8 +3,11 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from scrubin.speech.transcript import Dropped
+
+_CORE = re.compile(r"\w(?:.*\w)?", re.DOTALL)
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,9 +27,11 @@ class Heard:
         return following.start - self.end if self.stated_pause is None else self.stated_pause
 
 
+@lru_cache(maxsize=2**14)
 def bare(text: str) -> str:
     """Without case, and without punctuation at either end."""
-    return re.sub(r"^\W+|\W+$", "", text.replace("\u2019", "'")).casefold()
+    core = _CORE.search(text)
+    return core[0].replace("\u2019", "'").casefold() if core else ""
 
 
 def as_dropped(words: Sequence[Heard], reason: str) -> Dropped:

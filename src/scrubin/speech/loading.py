@@ -16,8 +16,9 @@ def load_network(kind: Any, folder: Path, placement: Placement) -> Any:
     logging.set_verbosity_error()
     try:
         return kind.from_pretrained(folder, dtype=placement.dtype).to(placement.device).eval()
-    except (OSError, ValueError, SafetensorError) as error:
-        raise Unavailable(f"{folder}: the model cannot be loaded: {str(error).splitlines()[0]}") from error
+    except (OSError, ValueError, RuntimeError, SafetensorError) as error:
+        cause = str(error).partition("\n")[0] or type(error).__name__
+        raise Unavailable(f"{folder}: the model cannot be loaded: {cause}") from error
     finally:
         logging.set_verbosity(verbosity)
 

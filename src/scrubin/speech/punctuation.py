@@ -8,10 +8,9 @@ import torch
 from tokenizers import Tokenizer
 from transformers import AutoModelForCausalLM
 
-from scrubin.hub import Pretrained
 from scrubin.speech.loading import load_network, placement_for
+from scrubin.speech.models import PUNCTUATOR
 
-PUNCTUATOR = Pretrained(id="HuggingFaceTB/SmolLM2-135M-Instruct", revision="12fd25f77366fa6b3b4b768ec3050bf629380bac")
 _MOST_TOKENS = 40
 
 

@@ -15,6 +15,7 @@ from scrubin.speech.alignment import Aligner
 from scrubin.speech.heard import Heard, as_dropped
 from scrubin.speech.loading import placement_for
 from scrubin.speech.loops import LOOP, looping, without_loops
+from scrubin.speech.models import ALIGNER, WHISPERS
 from scrubin.speech.sentences import transcript_of
 from scrubin.speech.sound import Sound, sound_track
 from scrubin.speech.transcript import Dropped, NoSpeech, Transcript
@@ -22,13 +23,6 @@ from scrubin.speech.voice import VoiceDetector
 from scrubin.speech.whisper import Whisper
 from scrubin.speech.windows import Window, packed
 
-WHISPERS = {
-    "tiny": Pretrained(id="openai/whisper-tiny", revision="169d4a4341b33bc18d8881c4b69c2e104e1cc0af"),
-    "base": Pretrained(id="openai/whisper-base", revision="e37978b90ca9030d5170a5c07aadb050351a65bb"),
-    "small": Pretrained(id="openai/whisper-small", revision="973afd24965f72e36ca33b3055d56a652f456b4d"),
-    "turbo": Pretrained(id="openai/whisper-large-v3-turbo", revision="41f01f3fe87f28c78e2fbf8b568835947dd65ed9"),
-}
-ALIGNER = Pretrained(id="facebook/wav2vec2-base-960h", revision="22aad52d435eb6dbaf354bdad9b0da84ce7d6156")
 _BATCH = 8
 _WORTH_RETRYING = 1.0  # Seconds. Given less than this on its own, Whisper tends to invent something.
 

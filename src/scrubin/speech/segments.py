@@ -10,11 +10,12 @@ from scrubin.speech.heard import Heard
 from scrubin.speech.transcript import Dropped
 from scrubin.times import within_a_case
 
+MOST_WORDS = 1_000_000  # A day of unbroken talk, even if rolling captions show each word three times.
 _LETTERS_A_SECOND = 13.0
 _SILENCE = 5.0  # Seconds. A segment with this much to spare, and twice the time that it needs, holds a silence.
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Written:
     text: str
     start: float | None = None
@@ -32,8 +33,10 @@ class Segment:
     words: list[Written]
 
     def __post_init__(self) -> None:
-        for time in (self.start, self.end, *(time for word in self.words for time in (word.start, word.end))):
-            within_a_case(time or 0)
+        for time in filter(
+            None, (self.start, self.end, *(time for word in self.words for time in (word.start, word.end)))
+        ):
+            within_a_case(time)
         if self.end is not None and self.end < self.start:
             raise ValueError(f"the text at {self.start:g} s ends before it starts, at {self.end:g} s")
 
@@ -43,6 +46,11 @@ class Contents:
     segments: list[Segment] = field(default_factory=list)
     dropped: list[Dropped] = field(default_factory=list)
     language: str | None = None
+
+
+def check_length(words: int) -> None:
+    if words > MOST_WORDS:
+        raise ValueError(f"more than {MOST_WORDS:,} words, the limit for a transcript")
 
 
 def timed_words(segments: Sequence[Segment]) -> Iterator[Heard]:

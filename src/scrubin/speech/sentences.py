@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby, pairwise
+from itertools import groupby, islice, pairwise
 from statistics import fmean
 
 from scrubin.speech.boundaries import sentence_ends
@@ -33,7 +33,7 @@ def transcript_of(source: object, words: Sequence[Heard], dropped: list[Dropped]
         if any(bare(word.text) for word in part)
     ]
     if not sentences:
-        reasons = "; ".join(dict.fromkeys(each.reason for each in dropped))
+        reasons = "; ".join(islice(dict.fromkeys(each.reason for each in dropped), 3))
         raise NoSpeech(f"{source}: no speech in it" + (f" ({reasons})" if reasons else ""))
     return Transcript(sentences=sentences, dropped=dropped, language=language)
 

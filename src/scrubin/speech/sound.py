@@ -10,13 +10,15 @@ import numpy as np
 from av.container import InputContainer
 
 from scrubin.arrays import Floats
-from scrubin.errors import ScrubinError
+from scrubin.errors import ScrubinError, reading
 from scrubin.speech.transcript import NoSpeech
+from scrubin.times import LONGEST_CASE
 from scrubin.video.decoding import video_stream
 from scrubin.video.file import open_file
 from scrubin.video.frames import Clock
 
 RATE = 16_000
+_LOWEST_RATE = 2_000  # Below it no speech is left, and resampling would multiply the file.
 _BLOCK = 60 * RATE
 _DRIFT = 0.04  # Seconds by which the count of samples may stray from their timestamps.
 _LONGEST_FILLED = 2.0
@@ -41,7 +43,7 @@ class Sound(NamedTuple):
 def sound_track(path: Path) -> Iterator[Sound]:
     """Each block begins where the last one ended, unless the recording has a hole there."""
     origin = _first_picture(path)
-    with open_file(path) as container:
+    with open_file(path, "a recording") as container, reading(path, av.FFmpegError):
         stream = container.streams.best("audio")
         if stream is None:
             raise NoSpeech(f"{path}: no speech, as it has no sound track")
@@ -63,7 +65,10 @@ def sound_track(path: Path) -> Iterator[Sound]:
 
 
 def _first_picture(path: Path) -> float | None:
-    with open_file(path) as container, suppress(ValueError):  # A sound file has no picture, and keeps its own clock.
+    with (
+        open_file(path, "a recording") as container,
+        suppress(ValueError),
+    ):  # A sound file has no picture, and keeps its own clock.
         for frame in _frames(container, video_stream(container)):
             return None if frame.pts is None else float(frame.time)
     return None
@@ -81,13 +86,16 @@ def _timed(container: InputContainer, stream: Any, origin: float | None) -> Iter
     is_fragile = av.format.Flags.ts_discont in av.format.Flags(container.format.flags)
     clock, shape = None, None
     for frame in _frames(container, stream):
+        if frame.sample_rate < _LOWEST_RATE:
+            raise ValueError(f"its sound has {frame.sample_rate} samples a second, too few for speech")
         stamp = None if frame.pts is None else frame.time
         if clock is None:
             start = 0.0 if origin is None or stamp is None else stamp - origin
             clock = Clock(frame.samples / frame.sample_rate, start, 2 if is_fragile else 0)
         if shape != (shape := (frame.format.name, frame.layout.name, frame.sample_rate)):
             resampler = av.AudioResampler("flt", "mono", RATE)
-        time = clock.time(stamp)
+        if (time := clock.time(stamp)) > LONGEST_CASE:
+            raise ValueError("its sound is longer than 24 hours, the limit")
         for converted in resampler.resample(frame):
             if time + converted.samples / RATE > 0:  # Sound from before the first picture has no place on the clock.
                 sound = Sound(time, np.nan_to_num(converted.to_ndarray()[0]))

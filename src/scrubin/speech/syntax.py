@@ -5,6 +5,14 @@ from collections.abc import Sequence
 from scrubin.speech import english
 
 _PRONOUNS = english.POINTERS | {"it", "there", "here", "you", "one"}
+_FIRST_WORDS = _PRONOUNS.union(
+    english.SUBJECTS,
+    english.OPENERS,
+    english.SUBORDINATORS,
+    english.CONJUNCTIONS,
+    english.ARTICLES,
+    ("in", "at", "for", "what", "don't", "do"),
+)
 
 
 def closing_odds(before: Sequence[str]) -> float:
@@ -52,15 +60,7 @@ def is_lead_in(words: Sequence[str]) -> bool:
 
 def may_open(word: str) -> bool:
     """Whether a sentence could begin with it where nothing else suggests an end."""
-    kinds = (
-        english.SUBJECTS,
-        english.OPENERS,
-        english.SUBORDINATORS,
-        english.CONJUNCTIONS,
-        english.ARTICLES,
-        _PRONOUNS,
-    )
-    return any(word in kind for kind in kinds) or word in ("in", "at", "for", "what", "don't", "do")
+    return word in _FIRST_WORDS
 
 
 def _has_subject(after: Sequence[str]) -> bool:

@@ -1,10 +1,14 @@
 """What was said and when, in seconds from the video's first frame."""
 
-from typing import Self
+from typing import Annotated, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from scrubin.errors import ScrubinError
+from scrubin.times import LONGEST_CASE
+
+Seconds = Annotated[float, Field(ge=0, le=LONGEST_CASE + 1)]
+"""A time within a case. The spare second is for rounding."""
 
 
 class NoSpeech(ScrubinError):  # noqa: N818
@@ -19,8 +23,8 @@ class Word(_Frozen):
     """`text` carries its punctuation and no white space."""
 
     text: str
-    start: float
-    end: float
+    start: Seconds
+    end: Seconds
 
     @model_validator(mode="after")
     def _runs_forwards(self) -> Self:

@@ -20,6 +20,7 @@ from scrubin.speech.sound import RATE
 _MOST_HINT_TOKENS = 96
 _STUCK_TOKENS = 48
 _SURE_OF_LANGUAGE = 0.95
+_MULTILINGUAL_TOKENS = 51865  # The English-only models have one fewer.
 
 
 class Reading(NamedTuple):
@@ -38,9 +39,13 @@ class Whisper:
             self._features = WhisperFeatureExtractor.from_pretrained(folder)
             self._tokenizer: Any = AutoTokenizer.from_pretrained(folder, clean_up_tokenization_spaces=False)
         self._network, self._placement = load_network(WhisperForConditionalGeneration, folder, placement), placement
-        self._settings = self._network.generation_config
-        self._languages = {name[2:-2]: token for name, token in getattr(self._settings, "lang_to_id", {}).items()}
-        self._end: int = self._tokenizer.eos_token_id
+        # From the tokenizer, since the generation settings of a fine-tuned Whisper often lack them.
+        self._marks = {name[2:-2]: token for name, token in self._tokenizer.get_added_vocab().items()}
+        self._end = self._marks["endoftext"]
+        is_multilingual = self._network.config.vocab_size >= _MULTILINGUAL_TOKENS
+        languages = range(self._marks["startoftranscript"] + 1, self._marks["translate"]) if is_multilingual else ()
+        self._languages = {name: token for name, token in self._marks.items() if token in languages}
+        self._suppressed = list(self._network.generation_config.suppress_tokens or ())
 
     @property
     def languages(self) -> list[str]:
@@ -55,7 +60,7 @@ class Whisper:
         """Each window's language: the recording's so far, which `votes` tallies, unless it is clearly another."""
         chances = torch.ones(len(encoded), 1)
         if self._languages:
-            logits, _ = self._step([[self._settings.decoder_start_token_id]] * len(encoded), encoded, None)
+            logits, _ = self._step([[self._marks["startoftranscript"]]] * len(encoded), encoded, None)
             chances = logits[:, list(self._languages.values())].softmax(-1)
         votes.update(dict(zip(self.languages, chances.sum(0).tolist(), strict=True)))
         usual = votes.most_common(1)[0][0]
@@ -67,7 +72,7 @@ class Whisper:
         active, complete, cache = list(range(len(fed))), set[int](), None
         for step in range(self._network.config.max_target_positions - len(fed[0])):
             logits, cache = self._step(fed, encoded, cache)
-            logits[:, self._end + 1 :] = logits[:, self._settings.suppress_tokens or []] = -torch.inf
+            logits[:, self._end + 1 :] = logits[:, self._suppressed] = -torch.inf
             scores, tokens = (part.tolist() for part in logits.log_softmax(-1).max(-1))
             going = []
             for row, window in enumerate(active):
@@ -91,8 +96,8 @@ class Whisper:
         return self._network.proj_out(output[0][:, -1]).float(), output[1]
 
     def _task(self, language: str) -> list[int]:
-        task = [self._languages[language], self._settings.task_to_id["transcribe"]] if self._languages else []
-        return [self._settings.decoder_start_token_id, *task, self._settings.no_timestamps_token_id]
+        task = [self._languages[language], self._marks["transcribe"]] if self._languages else []
+        return [self._marks["startoftranscript"], *task, self._marks["notimestamps"]]
 
     def _hinted(self, hints: Sequence[str]) -> list[int]:
         """The hints as if they had just been said, written as a sentence so that Whisper goes on punctuating."""
@@ -100,7 +105,7 @@ class Whisper:
             return []
         text = f" Today's terms: {', '.join(hints)}"
         tokens = self._tokenizer.encode(text, add_special_tokens=False, split_special_tokens=True)[:_MOST_HINT_TOKENS]
-        return [self._settings.prev_sot_token_id, *tokens, *self._tokenizer.encode(".", add_special_tokens=False)]
+        return [self._marks["startofprev"], *tokens, *self._tokenizer.encode(".", add_special_tokens=False)]
 
     def _words(self, scored: list[tuple[int, float]]) -> list[Heard]:
         groups: list[list[tuple[int, float]]] = []

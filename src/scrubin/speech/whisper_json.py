@@ -1,14 +1,14 @@
 """The JSON of Whisper, WhisperX, faster-whisper and whisper-timestamped, which differ only in details."""
 
-import json
 import math
-from difflib import SequenceMatcher
+from bisect import bisect_left
 from typing import Annotated
 
 from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field
+from rapidfuzz.distance import Levenshtein
 
 from scrubin.speech.heard import bare
-from scrubin.speech.segments import Contents, Segment, Written
+from scrubin.speech.segments import MOST_WORDS, Contents, Segment, Written, check_length
 from scrubin.speech.transcript import Dropped
 
 # pandas leaves NaN where WhisperX has no value.
@@ -54,14 +54,20 @@ class _File(_Loose):
     """Where OpenAI's service puts them."""
 
 
-def read_whisper_json(text: str) -> Contents:
-    try:
-        data = json.loads(text)
-    except (json.JSONDecodeError, RecursionError) as error:
-        raise ValueError(f"not valid JSON ({error})") from error
-    if not isinstance(data, list) and not (isinstance(data, dict) and "segments" in data):
+def transcript_in(document: object) -> dict[str, object] | None:
+    """A transcript is an object with `segments`, or a bare list of them."""
+    if isinstance(document, list):
+        is_timed = all(isinstance(each, dict) and "start" in each for each in document[:1])
+        return {"segments": document} if is_timed else None
+    return document if isinstance(document, dict) and "segments" in document else None
+
+
+def read_whisper_json(document: object) -> Contents:
+    if (transcript := transcript_in(document)) is None:
         raise ValueError("not a transcript: it has no list of `segments`")
-    file = _File.model_validate({"segments": data} if isinstance(data, list) else data)
+    file = _File.model_validate(transcript)
+    check_length(sum(max(len(each.text.split(None, MOST_WORDS)), len(each.words or ())) for each in file.segments))
+    loose = sorted(file.words or (), key=_start)
     language = file.language.lower() if file.language else None
     contents = Contents(language="en" if language == "english" else language)
     for segment in file.segments:
@@ -70,23 +76,35 @@ def read_whisper_json(text: str) -> Contents:
             reason = "the recogniser found no speech here"
             contents.dropped.append(Dropped(start=start, end=end, text=segment.text.strip(), reason=reason))
         else:
-            listed = segment.words or [word for word in file.words or [] if start <= (word.start or 0) < end]
+            listed = segment.words or loose[bisect_left(loose, start, key=_start) : bisect_left(loose, end, key=_start)]
             contents.segments.append(Segment(start, end, _words(segment, listed)))
     return contents
+
+
+def _start(word: _Word) -> float:
+    return word.start or 0
+
+
+def _sources(texts: list[str], listed: list[_Word]) -> list[list[_Word]]:
+    """The listed words behind each word of the text: one, the pieces of one, or none where that is unclear."""
+    sources: list[list[_Word]] = [[] for _ in texts]
+    edits = Levenshtein.editops([bare(text) for text in texts], [bare(word.text) for word in listed])
+    first = since = 0
+    for last, until, size in edits.as_matching_blocks():
+        if last - first == until - since:
+            sources[first:last] = [[word] for word in listed[since:until]]
+        elif last - first == 1:
+            sources[first] = listed[since:until]
+        first, since = last + size, until + size
+        sources[last:first] = [[word] for word in listed[until:since]]
+    return sources
 
 
 def _words(segment: _Segment, listed: list[_Word]) -> list[Written]:
     """The segment's text is what was said: its list of words may skip some, split some, or predate a correction."""
     texts = segment.text.split() or [text for word in listed for text in word.text.split()]
-    spelt, given = [bare(text) for text in texts], [bare(word.text.strip()) for word in listed]
-    sources: list[list[_Word]] = [[] for _ in texts]
-    for _, first, last, since, until in SequenceMatcher(None, spelt, given, autojunk=False).get_opcodes():
-        if last - first == until - since:
-            sources[first:last] = [[word] for word in listed[since:until]]
-        elif last - first == 1:
-            sources[first] = listed[since:until]
     words: list[Written] = []
-    for text, parts in zip(texts, sources, strict=True):
+    for text, parts in zip(texts, _sources(texts, listed), strict=True):
         chances = [max(part.probability, 1e-4) for part in parts if part.probability is not None]
         score = math.log(min(*chances, 1)) if chances else segment.avg_logprob
         start, end = (parts[0].start, parts[-1].end) if parts else (None, None)

@@ -1,17 +1,17 @@
-"""Text files and spreadsheets as people save them."""
+"""Spreadsheets as people save them."""
 
+from scrubin.tables.delimited import csv_text, write_csv
+from scrubin.tables.headings import END, START, squeezed
 from scrubin.tables.rows import TABLE_SUFFIXES, NoHeaderError, Row, read_rows
-from scrubin.tables.text import csv_text, squeezed, write_csv
-from scrubin.textfiles import read_text, reading_json
 
 __all__ = [
+    "END",
+    "START",
     "TABLE_SUFFIXES",
     "NoHeaderError",
     "Row",
     "csv_text",
     "read_rows",
-    "read_text",
-    "reading_json",
     "squeezed",
     "write_csv",
 ]

@@ -5,17 +5,23 @@ import warnings
 from datetime import time, timedelta
 from pathlib import Path
 from typing import Any
-from xml.etree.ElementTree import ParseError
-from zipfile import BadZipFile, ZipFile
+from unicodedata import normalize
+from zipfile import ZipFile, is_zipfile
 
 from openpyxl import load_workbook
 
 from scrubin.errors import reading
-from scrubin.textfiles import check_size
+from scrubin.tables.headings import DEEPEST_HEADER, Found, Headings
+from scrubin.textfiles import check_size, file_size
+
+_MOST_ROWS = 2**20  # Excel's own limit.
+_MOST_CELLS = 10_000_000
 
 
 def _text(cell: Any) -> str:
     value = cell.value
+    if isinstance(value, str):
+        return normalize("NFC", value.replace("_x000D_", ""))  # openpyxl leaves Excel's carriage returns escaped.
     if isinstance(value, time):
         value = timedelta(hours=value.hour, minutes=value.minute, seconds=value.second, microseconds=value.microsecond)
     if isinstance(value, timedelta):
@@ -27,13 +33,36 @@ def _text(cell: Any) -> str:
     return "" if value is None else str(value)
 
 
-def read_sheets(path: Path) -> dict[str, list[list[str]]]:
-    """The rows of each visible sheet."""
-    with reading(path, BadZipFile, ParseError), path.open("rb") as file, warnings.catch_warnings(action="ignore"):
+def _visible_sheets(book: Any) -> dict[str, list[list[str]]]:
+    sheets: dict[str, list[list[str]]] = {}
+    cells = 0
+    for sheet in (each for each in book.worksheets if each.sheet_state == "visible"):
+        sheet.reset_dimensions()  # Some programs state them wrongly.
+        rows = sheets[sheet.title] = []
+        for row in sheet.iter_rows():  # It fills every gap, so a small file can have any number of cells.
+            cells += len(row) or 1
+            if len(rows) == _MOST_ROWS or cells > _MOST_CELLS:
+                raise ValueError(f"more than {_MOST_ROWS:,} rows or {_MOST_CELLS:,} cells, the limit")
+            rows.append([_text(cell) for cell in row])
+    return sheets
+
+
+def _read_sheets(path: Path) -> dict[str, list[list[str]]]:
+    if not file_size(path):
+        raise ValueError("the file is empty")
+    if not is_zipfile(path):
+        raise ValueError("not an XLSX workbook, or one that is cut short or has a password; save it again as XLSX")
+    # For a damaged part, openpyxl passes on whatever zipfile, zlib, the XML parser or its own type checks raise.
+    with reading(f"{path}: cannot be read as XLSX", Exception), path.open("rb") as file:
         check_size(sum(part.file_size for part in ZipFile(file).infolist()))
-        sheets = {}
-        for sheet in load_workbook(file, read_only=True, data_only=True).worksheets:
-            if sheet.sheet_state == "visible":
-                sheet.reset_dimensions()  # Some programs state them wrongly.
-                sheets[sheet.title] = [[_text(cell) for cell in row] for row in sheet.iter_rows()]
-        return sheets
+        with warnings.catch_warnings(action="ignore"):
+            return _visible_sheets(load_workbook(file, read_only=True, data_only=True, keep_links=False))
+
+
+def find_in_workbook(path: Path, headings: Headings) -> Found | None:
+    sheets = _read_sheets(path)
+    depths = {name: headings.find(enumerate(rows[:DEEPEST_HEADER])) for name, rows in sheets.items()}
+    fitting = [(name, depth) for name, depth in depths.items() if depth is not None]
+    if len(fitting) > 1:
+        raise ValueError(f"the sheets {fitting[0][0]!r} and {fitting[1][0]!r} both fit; keep one in a file")
+    return next((Found(enumerate(sheets[name], 1), depth, ",") for name, depth in fitting), None)

@@ -28,18 +28,19 @@ def _above(row: Row, heading: str) -> list[str]:
     return [cells[1] for cells in row.above if cells[1:] and cells[0].casefold().startswith(heading) and cells[1]]
 
 
-def _time(row: Row, column: str) -> float:
-    """On the video's clock. BORIS adds the observation's offset to every time, which can put it below 0."""
-
-    def signed(text: str) -> float:
-        return -parse_time(text[1:]) if text.startswith("-") else parse_time(text)
-
-    return round(signed(row[column]) - signed(row["offset"] or next(iter(_above(row, "time offset")), "0")), 3)
+def _signed(text: str) -> float:
+    return -parse_time(text[1:]) if text.startswith("-") else parse_time(text)
 
 
 def _spans(rows: list[Row]) -> Iterator[Span]:
-    started: dict[tuple[str, str], Row] = {}
-    timed = []
+    """On the video's clock. BORIS adds the observation's offset to every time, which can put it below 0."""
+    with reading(rows[0].place):
+        offset = _signed(rows[0]["offset"] or next(iter(_above(rows[0], "time offset")), "0"))
+
+    def time(row: Row, column: str) -> float:
+        return round(_signed(row[column]) - offset, 3)
+
+    edges = []
     for row in rows:
         with reading(row.place):
             if (status := row["status"].upper()) == "POINT":
@@ -47,22 +48,30 @@ def _spans(rows: list[Row]) -> Iterator[Span]:
             if not row["behaviour"]:
                 raise ValueError("`Behavior` is empty")
             if "start" in row:
-                yield Span(_time(row, "start"), _time(row, "end"), row["behaviour"], row["category"])
+                yield Span(time(row, "start"), time(row, "end"), row["behaviour"], row["category"])
             elif status in ("START", "STOP"):
-                timed.append((_time(row, "time"), status == "START", row.line, row))
+                edges.append((time(row, "time"), status == "START", row))
             else:
                 raise ValueError(f"the status is {row['status']!r}, not START, STOP or POINT")
-    for time, starts, _, row in sorted(timed):
-        key = row["subject"], row["behaviour"]
+    yield from _paired(edges)
+
+
+def _paired(edges: list[tuple[float, bool, Row]]) -> Iterator[Span]:
+    """As in BORIS, a behaviour may run twice at once, for two subjects or with two modifiers."""
+    started: dict[tuple[str, ...], tuple[float, Row]] = {}
+    for time, starts, row in sorted(edges, key=lambda edge: edge[:2]):
+        modifiers = (cell for heading, cell in row.others.items() if heading.casefold().startswith("modifier"))
+        key = (row["subject"], row["behaviour"], *modifiers)
         if starts == (key in started):
             problem = "starts again without a STOP" if starts else "stops without a START"
             raise ScrubinError(f"{row.place}: {row['behaviour']!r} {problem}")
         if starts:
-            started[key] = row
+            started[key] = time, row
         else:
-            yield Span(_time(started.pop(key), "time"), time, row["behaviour"], row["category"])
-    if row_left := next(iter(started.values()), None):
-        raise ScrubinError(f"{row_left.place}: {row_left['behaviour']!r} has a START but no STOP")
+            yield Span(started.pop(key)[0], time, row["behaviour"], row["category"])
+    if started:
+        _, row = next(iter(started.values()))
+        raise ScrubinError(f"{row.place}: {row['behaviour']!r} has a START but no STOP")
 
 
 def _observation(path: Path, name: str, rows: list[Row]) -> Marks:
@@ -79,5 +88,7 @@ def _observation(path: Path, name: str, rows: list[Row]) -> Marks:
 def boris_marks(path: Path, rows: Iterable[Row]) -> list[Marks]:
     observations: dict[str, list[Row]] = {}
     for row in rows:
-        observations.setdefault(row["observation"] or next(iter(_above(row, "observation id")), ""), []).append(row)
-    return [_observation(path, name, own) for name, own in observations.items()]
+        observations.setdefault(row["observation"], []).append(row)
+    return [
+        _observation(path, name or "".join(_above(own[0], "observation id")), own) for name, own in observations.items()
+    ]

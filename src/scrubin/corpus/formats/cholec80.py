@@ -7,8 +7,11 @@ from pathlib import Path
 
 from scrubin.corpus.labels import Label, Names, case_name
 from scrubin.corpus.marks import Marks, NotLabelsError, Span, case_of_file, sampled, unbroken_length, whole_seconds
-from scrubin.errors import reading
-from scrubin.tables import read_text
+from scrubin.corpus.videos import files_under
+from scrubin.errors import ScrubinError, reading
+from scrubin.tables import read_rows
+from scrubin.textfiles import read_text
+from scrubin.times import within_a_case
 
 _FPS = 25
 _NUMBERS = tuple("0123456")  # Of the data set's phases.
@@ -16,16 +19,6 @@ _DEEPEST_HEADER = 2000
 _HEADER = re.compile(r'^[ \t"]*frames?\b.*\n?', re.IGNORECASE | re.MULTILINE)
 _ROW = re.compile(r'^[ \t"]*([0-9]{1,12})(?:\.0)?"?[ \t,;]+(.+)', re.MULTILINE)
 _RUN = re.compile(r"([0-9]{1,12})([ \t,;]++.+\n)(?:[0-9]++\2)*+")
-
-
-def _rows(path: Path) -> list[list[str]]:
-    rows = [cells for line in read_text(path).splitlines() if (cells := line.split())]
-    if not rows:
-        raise ValueError("the file is empty")
-    for cells in rows:
-        if len(cells) < 2 or not (cells[0].isdecimal() or cells[0].casefold() == "frame"):
-            raise ValueError(f"{' '.join(cells)[:40]!r} is not a frame number and its labels, separated by tabs")
-    return rows
 
 
 def _runs(text: str, fps: float) -> tuple[list[Span], float]:
@@ -83,19 +76,21 @@ def _phases(path: Path, names: Names) -> Iterator[tuple[float, str]]:
 
 
 def _tools(path: Path, names: Names) -> Iterator[tuple[float, dict[str, bool]]]:
-    header, *rows = _rows(path)
-    tools = [names("instrument", spelling) for spelling in header[1:]]
-    for frame, *flags in rows:
-        if len(flags) != len(tools) or not set(flags) <= {"0", "1"}:
-            raise ValueError(f"frame {frame} needs a 0 or a 1 for each of the {len(tools)} tools")
-        yield int(frame) / _FPS, {tool: flag == "1" for tool, flag in zip(tools, flags, strict=True)}
+    for row in read_rows(path, {"frame": ()}):
+        frame = row["frame"].removesuffix(".0")
+        flags = {names("instrument", tool): flag.removesuffix(".0") for tool, flag in row.others.items()}
+        if not (frame.isdecimal() and flags and set(flags.values()) <= {"0", "1"}):
+            raise ScrubinError(f"{row.place}: not a frame number and a 0 or a 1 for each tool")
+        yield within_a_case(int(frame) / _FPS), {tool: flag == "1" for tool, flag in flags.items()}
 
 
 def read_cholec80(root: Path, names: Names) -> Iterator[Label]:
     """Phases at one a second, and tools. Without the videos, the phases still teach order and duration."""
-    videos = {path.stem: path for path in root.rglob("*.mp4")}
-    for path in sorted(root.rglob("[!.]*-*.txt")):
-        stem, kind = path.stem.rsplit("-", 1)
+    videos = {path.stem: path for path in files_under(root, {".mp4"})}
+    for path in files_under(root, {".txt"}):
+        stem, _, kind = path.stem.rpartition("-")
+        if not stem:
+            continue
         case, video = case_name(stem), videos.get(stem)
         with reading(path):
             if kind == "phase":

@@ -1,53 +1,62 @@
 """CholecT50: `labels/VIDnn.json` beside `videos/VIDnn/`, whose files are numbered by second."""
 
-import json
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Annotated
 
-from scrubin.corpus.labels import Box, Label, Names, case_name
+from pydantic import BaseModel, Field, FiniteFloat
+
+from scrubin.corpus.labels import Box, Label, Names, area_of, case_name
 from scrubin.corpus.marks import Marks, case_of_file, sampled
-from scrubin.errors import reading
-from scrubin.video.content import Area
+from scrubin.textfiles import reading_json
+from scrubin.times import within_a_case
 from scrubin.video.folder import numbered_images, visible_files
 
-_ROW_LENGTH = 15
+_Row = Annotated[list[FiniteFloat], Field(min_length=15, max_length=15)]
 
 
-def _label(case: str, time: float, image: Path | None, rows: list[Any], categories: Any, names: Names) -> Label:
+class _Categories(BaseModel):
+    phase: dict[int, str] = {}
+    triplet: dict[int, str] = {}
+    instrument: dict[int, str] = {}
+
+
+class _File(BaseModel):
+    fps: FiniteFloat = Field(1, gt=0)
+    categories: _Categories
+    annotations: dict[int, list[_Row]]
+
+
+def _label(case: str, time: float, image: Path | None, rows: list[_Row], known: _Categories, names: Names) -> Label:
     activities, boxes, phase = [], [], None
-    for row in rows:
-        if len(row) != _ROW_LENGTH:
-            raise ValueError(f"a row has {len(row)} numbers, not {_ROW_LENGTH}")
-        triplet, _, _, left, top, width, height, *_, phase_id = row
+    for triplet, _, _, left, top, width, height, *_, phase_id in rows:
         if phase_id >= 0:
-            phase = names("phase", categories["phase"][str(int(phase_id))])
+            phase = names("phase", known.phase[int(phase_id)])
         if triplet >= 0:
-            activities.append(names.activity(*categories["triplet"][str(int(triplet))].split(",")))
-            if width > 0 and height > 0:
-                boxes.append(Box(activities[-1].instrument, Area(left, top, left + width, top + height)))
+            activities.append(names.activity(*known.triplet[int(triplet)].split(",", 2)))
+            if area := area_of(left, top, left + width, top + height):
+                boxes.append(Box(activities[-1].instrument, area))
     active = {activity.instrument for activity in activities}
-    looked_for = [names("instrument", spelling) for spelling in categories["instrument"].values()]
+    looked_for = [names("instrument", spelling) for spelling in known.instrument.values()]
     instruments = {name: name in active for name in looked_for}
     return Label(case, time, image, None, phase, instruments, tuple(boxes), tuple(activities))
 
 
-def cholect50_marks(path: Path, document: Any) -> Marks:
+def cholect50_marks(path: Path, document: object) -> list[Marks]:
     """Only the phases."""
-    phases, fps = document["categories"]["phase"], document.get("fps", 1)
-    rows = ((int(number) / fps, int(row[-1])) for number, own in document["annotations"].items() for row in own)
-    spans, period = sampled([(time, phases[str(phase)]) for time, phase in rows if phase >= 0], "phase")
-    return Marks(case_of_file(path), path, spans, period=period, declared=list(phases.values()))
+    file = _File.model_validate(document)
+    phases = file.categories.phase
+    rows = ((number / file.fps, int(row[-1])) for number, own in file.annotations.items() for row in own)
+    spans, period = sampled([(time, phases[phase]) for time, phase in rows if phase >= 0], "phase")
+    return [Marks(case_of_file(path), path, spans, period=period, declared=list(phases.values()))]
 
 
 def read_cholect50(root: Path, names: Names) -> Iterator[Label]:
     for path in visible_files(root / "labels", {".json"}):
-        with reading(path, TypeError, AttributeError):
-            document = json.loads(path.read_bytes())
+        with reading_json(path) as document:
+            file, case = _File.model_validate(document), case_name(path.stem)
             images = numbered_images(root / "videos" / path.stem)
-            for number, rows in document["annotations"].items():
+            for number, rows in file.annotations.items():
                 if rows:
-                    time = int(number) / document.get("fps", 1)
-                    yield _label(
-                        case_name(path.stem), time, images.get(int(number)), rows, document["categories"], names
-                    )
+                    time = within_a_case(number / file.fps)
+                    yield _label(case, time, images.get(number), rows, file.categories, names)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
-from scrubin.corpus.labels import case_name
+from scrubin.corpus.labels import area_of, case_name
 from scrubin.corpus.marks import SHAPES, Marks, Shot, Span, case_of_file, case_of_media, joined
 from scrubin.video.content import Area
 
@@ -54,12 +54,12 @@ def _area(shape: Element, size: dict[str, str]) -> Area | None:
     else:
         return None
     width, height = float(size["width"]), float(size["height"])
-    return Area(min(xs) / width, min(ys) / height, max(xs) / width, max(ys) / height)
+    return area_of(min(xs) / width, min(ys) / height, max(xs) / width, max(ys) / height)
 
 
 def _place(image: Element, task: _Task) -> tuple[str, int]:
     """An image's case and frame number."""
-    if not (match := re.fullmatch(r"(.*?)[-_]?([0-9]+)", Path(name := image.attrib["name"]).stem)):
+    if not (match := re.fullmatch(r"(.*?)[-_]?(?<![0-9])([0-9]++)", Path(name := image.attrib["name"]).stem)):
         raise ValueError(f"the image {name} has no frame number in its name to time it by")
     if task.is_video:
         return task.case, int(match[2]) - task.offset
@@ -67,21 +67,25 @@ def _place(image: Element, task: _Task) -> tuple[str, int]:
     return case_name(prefix or Path(name).parent.name or task.case), int(match[2])
 
 
+def _image_file(path: Path, image: Element) -> Path | None:
+    folders = "images", Path("images", image.get("subset", ""))
+    return next(filter(Path.is_file, (path.parent / folder / image.attrib["name"] for folder in folders)), None)
+
+
 def _frames(path: Path, document: Element) -> dict[str, _Frames]:
     tasks, cases = _tasks(path, document), dict[str, _Frames]()
     for element in (*document.iterfind("track"), *document.iterfind("image")):
         task = tasks[element.attrib["task_id"]] if len(tasks) > 1 else next(iter(tasks.values()))
+        is_track, size = element.tag == "track", task.size | element.attrib
         for shape in element:
-            if shape.get("outside") == "1":
+            if shape.get("outside") == "1" or shape.tag == "attribute":
                 continue
-            is_track = element.tag == "track"
             case, frame = (task.case, int(shape.attrib["frame"]) - task.offset) if is_track else _place(element, task)
             frames = cases.setdefault(case, _Frames(task.step if task.is_video else 1))
-            name, area = (element if is_track else shape).attrib["label"], _area(shape, task.size | element.attrib)
-            frames.marked.setdefault(frame, []).append((name, _TAGS if shape.tag == "tag" else SHAPES, area))
-            folders = () if is_track else ("images", Path("images", element.get("subset", "")))
-            images = (path.parent / folder / element.attrib["name"] for folder in folders)
-            frames.images[frame] = next(filter(Path.is_file, images), None)
+            name, group = (element if is_track else shape).attrib["label"], _TAGS if shape.tag == "tag" else SHAPES
+            frames.marked.setdefault(frame, []).append((name, group, _area(shape, size)))
+            if not is_track and frame not in frames.images:
+                frames.images[frame] = _image_file(path, element)
     return cases
 
 

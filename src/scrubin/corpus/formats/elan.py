@@ -10,6 +10,7 @@ from xml.etree.ElementTree import Element
 from scrubin.corpus.marks import Marks, Span, case_of_file, case_of_media
 
 _UNTIMED = math.nan, math.nan
+_DEEPEST_TIER = 100
 
 
 def _spans(document: Element, origin: float) -> Iterator[Span]:
@@ -20,9 +21,11 @@ def _spans(document: Element, origin: float) -> Iterator[Span]:
     annotations = {each.attrib["ANNOTATION_ID"]: each for each in document.iterfind("TIER/ANNOTATION/*")}
 
     def times(annotation: Element) -> tuple[float, float]:
-        if parent := annotation.get("ANNOTATION_REF"):
-            return times(annotations[parent])
-        return slots[annotation.attrib["TIME_SLOT_REF1"]], slots[annotation.attrib["TIME_SLOT_REF2"]]
+        for _ in range(_DEEPEST_TIER):
+            if not (parent := annotation.get("ANNOTATION_REF")):
+                return slots[annotation.attrib["TIME_SLOT_REF1"]], slots[annotation.attrib["TIME_SLOT_REF2"]]
+            annotation = annotations[parent]
+        raise ValueError(f"the annotation {parent} refers to itself, or through more than {_DEEPEST_TIER} tiers")
 
     for tier in document.iterfind("TIER"):
         own = tier.findall("ANNOTATION/*")

@@ -1,6 +1,7 @@
 """The phases and steps of an events file. Most lines are never parsed, since a whole operation has thousands."""
 
 import math
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -8,9 +9,12 @@ from pydantic import BaseModel, ConfigDict
 
 from scrubin.corpus.marks import LEVELS, Marks, Span, case_of_file, sampled
 from scrubin.errors import reading
-from scrubin.tables import read_text
+from scrubin.tables import squeezed
+from scrubin.textfiles import read_text
 
 _WINDOW = 1.0
+_TYPES = ("observation", "state", "words", "feedback", "gap", "summary")
+_KNOWN_TYPE = re.compile(rf'"type": ?"({"|".join(_TYPES)})"')
 
 
 class Line(BaseModel):
@@ -37,15 +41,22 @@ class EventsFile:
         self._lines = [(number, line) for number, line in enumerate(read_text(path).split("\n"), 1) if line.strip()]
         if not self._lines:
             raise ValueError("the file is empty")
+        for number, line in self._lines:
+            if not (line.endswith("}") and _KNOWN_TYPE.search(line)):
+                self._parsed(number, line)
         self.last = self._parsed(*self._lines[-1])
 
     def _parsed(self, number: int, line: str) -> Line:
         with reading(f"{self._path}, line {number}"):
-            return Line.model_validate_json(line)
+            event = Line.model_validate_json(line)
+            # Another program may add types of its own, but a misspelt one would be passed over unseen.
+            if event.type not in _TYPES and (meant := squeezed(event.type)) in _TYPES:
+                raise ValueError(f"the type {event.type!r} must be written {meant!r}")
+            return event
 
     def _of_type(self, kind: str) -> Iterator[Line]:
         quoted = f'"{kind}"'
-        suspects = (self._parsed(*each) for each in self._lines if quoted in each[1] or not each[1].endswith("}"))
+        suspects = (self._parsed(*each) for each in self._lines if quoted in each[1])
         return (event for event in suspects if event.type == kind)
 
     def _announced(self) -> list[Span]:

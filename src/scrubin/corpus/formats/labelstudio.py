@@ -8,90 +8,134 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qs, unquote, urlsplit
 
-from scrubin.corpus.marks import SHAPES, Marks, Shot, Span, case_of_file, case_of_media, whole_seconds
+from pydantic import BaseModel, Field, FiniteFloat
+
+from scrubin.corpus.labels import area_of
+from scrubin.corpus.marks import ROUNDING, SHAPES, Marks, Shot, Span, case_of_file, case_of_media, whole_seconds
+from scrubin.errors import reading
 from scrubin.times import within_a_case
 from scrubin.video.content import Area
 
-_Json = dict[str, Any]
+
+class _Keyframe(BaseModel):
+    frame: int = Field(ge=0)
+    time: FiniteFloat | None = None
+    enabled: bool = True
+    x: float
+    y: float
+    width: float
+    height: float
+    rotation: float | None = None
 
 
-def _case(path: Path, task: _Json) -> str:
-    texts = {key: value for key, value in task.get("data", {}).items() if isinstance(value, str)}
-    videos = (text for key, text in texts.items() if "video" in key.casefold() or re.search(r"\.(mp4|webm|mov)", text))
-    if not (address := next(videos, None)):
+class _Range(BaseModel):
+    start: FiniteFloat
+    end: FiniteFloat
+
+
+class _Region(BaseModel):
+    labels: list[str] | None = None
+    timelinelabels: list[str] = []
+    ranges: list[_Range] = []
+    sequence: list[_Keyframe] = []
+    frames: FiniteFloat = Field(0, alias="framesCount")
+
+
+class _Result(BaseModel):
+    type: str
+    from_name: str = ""
+    value: dict[str, Any] = {}
+    """Its shape depends on `type`."""
+
+
+class _Annotation(BaseModel):
+    result: list[_Result]
+    was_cancelled: bool | None = None
+    ground_truth: bool | None = None
+
+
+class _Task(BaseModel):
+    data: dict[str, Any] = {}
+    annotations: list[_Annotation]
+
+
+def _case(path: Path, task: _Task) -> str:
+    texts = {key: value for key, value in task.data.items() if isinstance(value, str)}
+    videos = [text for text in texts.values() if re.search(r"\.(mp4|webm|mov)\b", text, re.IGNORECASE)]
+    videos += [text for key, text in texts.items() if "video" in key.casefold()]
+    if not videos:
         return case_of_file(path)
-    parts = urlsplit(address)
+    parts = urlsplit(videos[0])
     name = parse_qs(parts.query).get("d", [unquote(parts.path)])[0]  # A local file is served as `?d=PATH`.
-    return case_of_media(re.sub(r"(/upload/.*/)[0-9a-f]{8}-", r"\1", name))  # An upload gets a random prefix.
+    return case_of_media(re.sub(r"(/upload/(?:[0-9]+/)?)[0-9a-f]{8}-", r"\1", name))  # An upload gets a random prefix.
 
 
-def _results(task: _Json, case: str) -> list[_Json]:
-    done = [each for each in task["annotations"] if not each.get("was_cancelled")]
-    chosen = [each for each in done if each.get("ground_truth")] or done
+def _results(task: _Task) -> list[_Result]:
+    done = [each for each in task.annotations if not each.was_cancelled]
+    chosen = [each for each in done if each.ground_truth] or done
     if len(chosen) > 1:
-        raise ValueError(f"case {case} has {len(chosen)} annotations; mark one as the ground truth, or export just one")
-    return list(chosen[0]["result"]) if chosen else []
+        raise ValueError(f"it has {len(chosen)} annotations; mark one as the ground truth, or export just one")
+    return chosen[0].result if chosen else []
 
 
-def _stated_rate(results: list[_Json], interface: str) -> float | None:
+def _stated_rate(regions: list[_Region], interface: str) -> float | None:
     """Frames are counted at the labelling interface's rate, which need not be the video's."""
-    keyframes = [each for result in results for each in result["value"].get("sequence", ()) if each.get("time")]
-    if keyframes:
-        last = max(keyframes, key=lambda each: each["frame"])
-        return round(float(last["frame"] / last["time"]), 3)
+    if timed := [(each.frame, each.time) for region in regions for each in region.sequence if each.time]:
+        frame, time = max(timed)
+        return round(frame / time, 3)
     return float(match[1]) if (match := re.search(r'framerate="([0-9.]+)"', interface, re.IGNORECASE)) else None
 
 
-def _area(first: _Json, second: _Json, frame: int) -> Area | None:
-    share = (frame - first["frame"]) / (second["frame"] - first["frame"] or 1)
-    x, y, width, height = (
-        (first[key] + share * (second[key] - first[key])) / 100 for key in ("x", "y", "width", "height")
-    )
-    is_upright = not (first.get("rotation") or second.get("rotation")) and width > 0 and height > 0
-    return Area(x, y, x + width, y + height) if is_upright else None
+def _area(first: _Keyframe, second: _Keyframe, frame: int) -> Area | None:
+    share = (frame - first.frame) / (second.frame - first.frame or 1)
+    pairs = (first.x, second.x), (first.y, second.y), (first.width, second.width), (first.height, second.height)
+    x, y, width, height = ((since + share * (until - since)) / 100 for since, until in pairs)
+    return None if first.rotation or second.rotation else area_of(x, y, x + width, y + height)
 
 
-def _track(value: _Json, fps: float) -> Iterator[tuple[Span, dict[int, Area | None]]]:
+def _track(region: _Region, fps: float) -> Iterator[tuple[Span, dict[int, Area | None]]]:
     """A box moves from each enabled keyframe to the next. After the last, it stays until the video ends."""
-    keyframes = sorted(value["sequence"], key=lambda each: each["frame"])
+    keyframes = sorted(region.sequence, key=lambda each: each.frame)
     for keyframe, following in zip_longest(keyframes, keyframes[1:]):
-        first, last = keyframe["frame"], following["frame"] - 1 if following else value.get("framesCount", 0)
-        end = within_a_case(max(first, last if keyframe.get("enabled", True) else 0) / fps)
-        for name in value.get("labels") or ():
+        first, last = max(keyframe.frame, 1), following.frame - 1 if following else region.frames
+        end = within_a_case(max(first, last if keyframe.enabled else 0) / fps)
+        for name in region.labels or ():
             span = Span((first - 1) / fps, end, name, SHAPES)
-            frames = (math.ceil(second * fps - 1e-6) + 1 for second in whole_seconds(span))
+            frames = (math.ceil(second * fps - ROUNDING) + 1 for second in whole_seconds(span))
             yield span, {frame: _area(keyframe, following or keyframe, frame) for frame in frames}
 
 
-def _task_marks(path: Path, task: _Json, interface: str, given_rate: float | None) -> Marks:
-    case, spans, shots = _case(path, task), list[Span](), dict[int, Shot]()
-    results = [each for each in _results(task, case) if "value" in each]
-    fps = _stated_rate(results, interface) or given_rate
+def _spans_and_shots(results: list[_Result], interface: str, given_rate: float | None) -> tuple[list[Span], list[Shot]]:
+    spans, shots, regions = list[Span](), dict[int, Shot](), list[tuple[str, _Region]]()
     for result in results:
-        value, group = result["value"], result.get("from_name", "")
-        if result["type"] == "labels" and "start" in value:  # Drawn on the sound track, in seconds.
-            spans += [Span(value["start"], value["end"], name, group) for name in value["labels"]]
-        elif result["type"] in ("timelinelabels", "videorectangle"):
-            if not fps:
-                raise ValueError(
-                    "it counts frames; give the frame rate of the project's Video tag, 24 unless you set one"
-                )
-            for each in value.get("ranges", ()):
-                spans += [
-                    Span((each["start"] - 1) / fps, each["end"] / fps, name, group) for name in value["timelinelabels"]
-                ]
-            for span, areas in _track(value, fps) if "sequence" in value else ():
-                spans.append(span)
-                for frame, area in areas.items():
-                    shots.setdefault(frame, Shot(math.floor((frame - 1) / fps + 1e-6), [])).shapes.append(
-                        (span.name, area)
-                    )
-    return Marks(case, path, spans, sorted(shots.values(), key=lambda shot: shot.time))
+        if result.type == "labels" and "start" in result.value:  # Drawn on the sound track, in seconds.
+            heard, labels = _Range.model_validate(result.value), _Region.model_validate(result.value).labels
+            spans += [Span(heard.start, heard.end, name, result.from_name) for name in labels or ()]
+        elif result.type in ("timelinelabels", "videorectangle"):
+            regions.append((result.from_name, _Region.model_validate(result.value)))
+    fps = _stated_rate([region for _, region in regions], interface) or given_rate
+    for group, region in regions:
+        if not fps:
+            raise ValueError("it counts frames; give the frame rate of the project's Video tag, 24 unless you set one")
+        for each in region.ranges:
+            spans += [Span(max(each.start - 1, 0) / fps, each.end / fps, name, group) for name in region.timelinelabels]
+        for span, areas in _track(region, fps):
+            spans.append(span)
+            for frame, area in areas.items():
+                second = math.floor((frame - 1) / fps + ROUNDING)
+                shots.setdefault(frame, Shot(second, [])).shapes.append((span.name, area))
+    return spans, sorted(shots.values(), key=lambda shot: shot.time)
 
 
 def label_studio_marks(path: Path, document: Any, fps: float | None) -> list[Marks]:
+    tasks, interface, found = document if isinstance(document, list) else [document], "", []
     if "annotation" in document:
-        task = document["task"] | {"annotations": [document["annotation"]]}
-        return [_task_marks(path, task, document.get("project", {}).get("label_config", ""), fps)]
-    found = (_task_marks(path, task, "", fps) for task in (document if isinstance(document, list) else [document]))
-    return [marks for marks in found if marks.spans]
+        tasks = [document["task"] | {"annotations": [document["annotation"]]}]
+        interface = document.get("project", {}).get("label_config", "")
+    for task in map(_Task.model_validate, tasks):
+        case = _case(path, task)
+        with reading(f"{path}, case {case}"):
+            spans, shots = _spans_and_shots(_results(task), interface, fps)
+        if spans:
+            found.append(Marks(case, path, spans, shots))
+    return found

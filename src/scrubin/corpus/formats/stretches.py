@@ -1,24 +1,45 @@
 """The phases and steps of a table: SurCh's `segments.csv`, or a row for each stretch, moment or frame."""
 
 from collections.abc import Iterable
-from pathlib import Path
+from functools import lru_cache
+from pathlib import Path, PureWindowsPath
+from sys import intern
+from typing import NamedTuple
 
 from scrubin.corpus.labels import case_name
 from scrubin.corpus.marks import LEVELS, Marks, Span, case_of_file, case_of_media, sampled, unbroken_length
+from scrubin.corpus.videos import VIDEO_SUFFIXES
 from scrubin.errors import ScrubinError, reading
-from scrubin.tables import Row, squeezed
+from scrubin.tables import END, Row, squeezed
 
+TIMES = {
+    "start": ("start", "start time", "begin", "from"),
+    "end": END,
+    "time": ("time", "second", "seconds", "timestamp"),
+}
 COLUMNS = {
-    "case": ("case", "video id", "video"),
-    "start": ("start", "start time"),
-    "end": ("end", "stop", "end time"),
-    "time": ("time", "second"),
+    "case": ("case", "video id", "video", "case id"),
+    **TIMES,
     "frame": ("frame",),
     "phase": ("phase", "label", "prediction"),
     "step": ("step",),
     "segment": ("label id",),
 }
 _SURCH_BACKGROUND = "etc"
+
+
+class _Labelled(NamedTuple):
+    start: float
+    end: float | None
+    """`None` for a moment."""
+    phase: str
+    step: str
+
+
+@lru_cache(maxsize=1024)
+def case_of_cell(cell: str) -> str:
+    """A cell may name a case by its video, but `St.Mary` and `2024/07` are names too."""
+    return case_of_media(cell) if PureWindowsPath(cell).suffix.lower() in VIDEO_SUFFIXES else case_name(cell)
 
 
 def surch_marks(path: Path, rows: Iterable[Row]) -> list[Marks]:
@@ -30,7 +51,7 @@ def surch_marks(path: Path, rows: Iterable[Row]) -> list[Marks]:
             name = "" if squeezed(row["segment"]) == _SURCH_BACKGROUND else row["segment"]
             span = Span(row.time("start"), row.time("end"), name, "phase")
         if name or span.end > span.start:  # The published file has a stretch of background that runs backwards.
-            cases.setdefault(case_name(row["case"]), []).append(span)
+            cases.setdefault(case_of_cell(row["case"]), []).append(span)
     return [Marks(case, path, spans) for case, spans in cases.items()]
 
 
@@ -43,30 +64,31 @@ def _times(row: Row, fps: float | None) -> tuple[float, float | None]:
         raise ValueError("there is a column `start`, but no `end`")
     if not fps:
         raise ValueError("rows are numbered by frame; give the frame rate")
-    if not row["frame"].removesuffix(".0").isdecimal():
-        raise ValueError(f"{row['frame']!r} is not a frame number")
-    return float(row["frame"]) / fps, None
+    if not (frame := row["frame"]).removesuffix(".0").isdecimal():
+        raise ValueError(f"{frame!r} is not a frame number")
+    return float(frame) / fps, None
 
 
-def _case_marks(case: str, path: Path, rows: list[tuple[float, float | None, Row]]) -> Marks:
-    if rows[0][1] is not None:
-        spans = [Span(start, end or 0, row[level], level) for level in LEVELS for start, end, row in rows if row[level]]
+def _case_marks(case: str, path: Path, rows: list[_Labelled]) -> Marks:
+    named = {level: [(row, name) for row in rows if (name := getattr(row, level))] for level in LEVELS}
+    if rows[0].end is not None:
+        spans = [Span(row.start, row.end or 0, name, level) for level in LEVELS for row, name in named[level]]
         return Marks(case, path, spans)
-    phases, steps = (sampled([(time, row[level]) for time, _, row in rows if row[level]], level) for level in LEVELS)
-    return Marks(case, path, phases[0] + steps[0], period=phases[1] or steps[1], duration=unbroken_length(phases[0]))
+    with reading(f"{path}, case {case}"):
+        phases, phase_period = sampled([(row.start, name) for row, name in named["phase"]], "phase")
+        steps, step_period = sampled([(row.start, name) for row, name in named["step"]], "step")
+    return Marks(case, path, phases + steps, period=phase_period or step_period, duration=unbroken_length(phases))
 
 
 def table_marks(path: Path, rows: Iterable[Row], fps: float | None) -> list[Marks]:
     """Without a column `case`, the file's name is the case's."""
-    cases: dict[str, list[tuple[float, float | None, Row]]] = {}
+    cases: dict[str, list[_Labelled]] = {}
+    own = case_of_file(path)
     for row in rows:
         try:  # Not `reading`, which costs as much as the row itself.
-            if "case" in row and not row["case"]:
+            if not (case := case_of_cell(row["case"]) if "case" in row else own):
                 raise ValueError("`case` is empty")
-            cases.setdefault(row["case"], []).append((*_times(row, fps), row))
+            cases.setdefault(case, []).append(_Labelled(*_times(row, fps), intern(row["phase"]), intern(row["step"])))
         except ValueError as error:
             raise ScrubinError(f"{row.place}: {error}") from error
-    named: dict[str, list[tuple[float, float | None, Row]]] = {}
-    for spelling, timed in cases.items():
-        named.setdefault(case_of_media(spelling) if spelling else case_of_file(path), []).extend(timed)
-    return [_case_marks(case, path, timed) for case, timed in named.items()]
+    return [_case_marks(case, path, labelled) for case, labelled in cases.items()]
