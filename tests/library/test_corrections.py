@@ -7,9 +7,9 @@ from support.library import scripted, scripted_case, spans, store, untimed
 
 from scrubin import ScrubinError
 from scrubin.library import corrections
-from scrubin.library.lanes import corrected_lanes, name_at
+from scrubin.library.lanes import corrected_lanes, name_at, names_by_second
 from scrubin.library.notes import add_comment, add_mask, remove_comment
-from scrubin.library.records import Correction, Span
+from scrubin.library.records import Correction, Run, Span
 from scrubin.library.review import events, observations, open_case, phase_ribbons
 from scrubin.library.store import NotFound
 from scrubin.library.trainees import trainee_progress, trainees
@@ -110,6 +110,17 @@ def test_the_latest_correction_wins_at_each_second(strokes):
     runs = corrected_lanes({}, [Correction(what="", spans=made)])["phase"]
     painted = {second: name for start, length, name in strokes for second in range(start, start + length)}
     assert [name_at(runs, second) for second in range(30)] == [painted.get(second) for second in range(30)]
+
+
+@given(st.lists(st.tuples(st.integers(0, 20), st.integers(1, 10), st.sampled_from("ab"), st.booleans()), max_size=8))
+def test_an_instrument_is_corrected_apart_from_the_others(strokes):
+    made = [Span(lane="instrument", start=at, end=at + n, name=name, holds=holds) for at, n, name, holds in strokes]
+    runs = corrected_lanes({"instrument": [Run(start=5, end=15, name="a")]}, [Correction(what="", spans=made)])
+    painted = {
+        (at + n, name): holds for at, length, name, holds in [(5, 10, "a", True), *strokes] for n in range(length)
+    }
+    held = [(second, name) for second, names in names_by_second(runs["instrument"]).items() for name in names]
+    assert sorted(held) == sorted(key for key, holds in painted.items() if holds)
 
 
 def test_a_trainees_figures_follow_the_corrections(library):

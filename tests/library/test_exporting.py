@@ -1,6 +1,7 @@
 import base64
 import csv
 import re
+import shutil
 
 import av
 import cv2
@@ -127,6 +128,15 @@ def test_text_follows_the_corrections_and_stays_text(library, case, tmp_path):
     assert [chapter.start for chapter in read_chapters(listed)] == [0, 10, 12, 20]
 
 
+def test_without_its_recording_a_case_gives_text_and_no_half_of_an_export(library, recording, tmp_path):
+    case = scripted_case(library, video=(copy := shutil.copy(recording, tmp_path / "unplugged.mp4")))
+    copy.unlink()
+    with pytest.raises(ScrubinError, match="is gone"):
+        export(case, library, csv=tmp_path / "a.csv", clip=tmp_path / "a.mp4")
+    assert list(tmp_path.iterdir()) == [library.folder]
+    assert "clipper" in export(case, library, csv=tmp_path / "a.csv")[0].read_text()
+
+
 def test_a_bad_destination_writes_nothing(library, case, recording, tmp_path):
     for files, cause in (
         ({"clip": recording}, "an input"),
@@ -145,6 +155,8 @@ def test_a_bad_destination_writes_nothing(library, case, recording, tmp_path):
     ("name", "options", "needs_proxy"),
     [
         ("plain.mp4", "-c copy", False),
+        ("plain.mov", "-c copy", False),
+        ("plain.mkv", "-c copy", False),
         ("late.mp4", "-c copy -output_ts_offset 100", True),
         ("late.mkv", "-c copy -output_ts_offset 100", True),
         ("wrapping.ts", "-c copy -output_ts_offset 95430", True),

@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from support.library import scripted, scripted_case, store
 
@@ -33,6 +33,7 @@ def test_words_and_triplets_are_found_at_their_moments(three):
     ("query", "options", "expected"),
     [
         ("Calot triangle", {"trainee": "b"}, [("b", 0, "phase")]),
+        ("Calot\u2019s triangle", {"case": "a"}, [("a", 0, "phase")]),
         ("clipping", {"kind": "step", "tag": "TAG A"}, [("a", 5, "step")]),
         ("check", {"case": "c"}, [("c", 14, "advice")]),
         ("hook", {"per_case": 1}, [(case, 0, "words") for case in "cba"]),
@@ -49,6 +50,8 @@ def test_a_query_has_no_operators(three, query):
 
 
 @given(st.text(st.characters(), max_size=20))
+@example("a\u19b0b")  # A letter to Python, and a break between words to SQLite.
+@example("\ud800\0")
 def test_no_text_breaks_a_search(three, text):
     assert set(found(f"hook {text}", three)) <= set(found("hook", three))
 

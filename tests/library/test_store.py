@@ -12,7 +12,7 @@ from scrubin.library.cases import edit_case, find_case, list_cases
 from scrubin.library.deleting import delete_case
 from scrubin.library.exporting import export, exports_folder
 from scrubin.library.media import make_proxy, thumbnail
-from scrubin.library.notes import add_comment
+from scrubin.library.notes import add_comment, remove_comment
 from scrubin.library.records import Details
 from scrubin.library.review import events, open_case
 from scrubin.library.searching import search
@@ -62,7 +62,34 @@ def test_a_newer_or_foreign_database_is_refused_untouched(library):
             Library(library.folder, create=True)
         assert (library.folder / DATABASE).read_bytes() == before
     (library.folder / DATABASE).write_text("damaged" * 100)
-    with pytest.raises(ScrubinError, match="not a database"):
+    with pytest.raises(ScrubinError, match="not a database; restore"):
+        Library(library.folder)
+
+
+def test_an_emptied_database_is_not_taken_for_a_new_library(library):
+    library.folder_of(scripted_case(library).id).mkdir()
+    (library.folder / DATABASE).write_bytes(b"")
+    with pytest.raises(ScrubinError, match="is empty; restore"):
+        Library(library.folder, create=True)
+
+
+def test_damage_that_sqlite_cannot_see_is_named_and_the_case_can_be_deleted(library):
+    scripted_case(library)
+    with library.writing() as database:
+        database.execute("UPDATE events SET lines = x'00'")
+        database.execute("UPDATE outputs SET outline = '{'")
+    for read in (lambda: open_case(library, 1), lambda: list(events(library, 1))):
+        with pytest.raises(ScrubinError, match="first is damaged"):
+            read()
+    delete_case(library, 1)
+    assert list_cases(library) == []
+
+
+def test_an_old_sqlite_and_another_programs_lock_are_named(library, monkeypatch):
+    with library.writing(), pytest.raises(ScrubinError, match="another program"), library.writing(patience=0):
+        pass
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 26, 0))
+    with pytest.raises(ScrubinError, match=r"needs SQLite 3\.27"):
         Library(library.folder)
 
 
@@ -85,12 +112,12 @@ def test_only_the_given_details_change(library):
 
 def test_deleting_leaves_no_trace(library, tmp_path):
     scripted_case(library, "kept")
-    original = drawn_video(tmp_path / "zanzibar.mkv")
+    original = drawn_video(tmp_path / "zanzibar.mp4")
     case = scripted_case(library, video=original, seconds=24, details={"trainee": "zanzibar"})
     edit_case(library, case, Details(tags=["zanzibar"]))
     add_comment(library, case, 1, "zanzibar " * 500)
     corrections.relabel(library, case, "step", 0, 5, "zanzibar")
-    make_proxy(library, case)
+    assert make_proxy(library, case, always=True) != original
     thumbnail(library, case)
     export(case, library, csv=exports_folder(library, case) / "a.csv")
     with library.lock(case.id), pytest.raises(Busy):
@@ -107,6 +134,23 @@ def test_deleting_leaves_no_trace(library, tmp_path):
     assert original.exists()
     with pytest.raises(NotFound):
         open_case(library, case)
+
+
+def test_a_removed_comment_leaves_the_database_its_index_and_its_log(library):
+    comment = add_comment(library, scripted_case(library), 1, "Mrs Zanzibar")
+    with closing(sqlite3.connect(library.folder / DATABASE)) as server:
+        server.execute("SELECT * FROM cases").fetchall()
+        remove_comment(library, 1, comment.id)
+        assert not any(b"anzibar" in path.read_bytes() for path in library.folder.glob(f"{DATABASE}*"))
+
+
+def test_a_name_that_is_another_cases_number_deletes_neither(library):
+    for name in ("1", "10", "2"):
+        scripted_case(library, name)
+    with pytest.raises(ScrubinError, match="the number of the case '10'"):
+        delete_case(library, "2")
+    delete_case(library, "1")
+    assert [case.name for case in list_cases(library)] == ["2", "10"]
 
 
 def test_an_upload_that_a_killed_process_left_goes_but_one_in_use_stays(library):

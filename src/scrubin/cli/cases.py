@@ -9,17 +9,18 @@ from scrubin.cli import cases_packs
 from scrubin.cli.library_options import (
     CaseName,
     Date,
-    Json,
     LibraryFolder,
     Procedure,
+    Tag,
     Tags,
     Trainee,
     details_of,
     following,
     opened,
+    print_json,
     print_table,
 )
-from scrubin.cli.options import NOTICE, Device
+from scrubin.cli.options import NOTICE, Device, Json
 
 app = Typer(help="List, edit, record and delete the library's cases, and train from them.", no_args_is_help=True)
 Name = Annotated[str | None, Option(metavar="TEXT", help="Its name.")]
@@ -30,19 +31,16 @@ def list_(
     library: LibraryFolder = None,
     procedure: Procedure = None,
     trainee: Trainee = None,
-    tag: Annotated[str | None, Option(metavar="TEXT", help="Only cases with this tag.")] = None,
+    tag: Tag = None,
     json: Json = False,
 ) -> None:
     """List the cases, the latest first."""
-    from pydantic import TypeAdapter
-
     from scrubin.library.cases import list_cases
-    from scrubin.library.records import Case
     from scrubin.times import format_time
 
     cases = list_cases(opened(library), procedure, trainee, tag)
     if json:
-        return print(TypeAdapter(list[Case]).dump_json(cases, indent=2).decode())
+        return print_json(cases)
     rows = [
         (
             each.id,
@@ -79,9 +77,13 @@ def edit(
 @app.command()
 def delete(case: CaseName, library: LibraryFolder = None) -> None:
     """Delete a case and all that derives from it. A recording outside the library stays."""
+    from scrubin.library.cases import find_case
     from scrubin.library.deleting import delete_case
 
-    for pack in delete_case(opened(library), case):
+    name = find_case(found := opened(library), case).name
+    kept = delete_case(found, case)
+    print(f"Deleted {name}.")
+    for pack in kept:
         print(f"The adopted pack {pack} learned from it; `scrubin cases discard {pack}` removes that too.")
 
 
@@ -96,7 +98,7 @@ def resume(library: LibraryFolder = None, device: Device = None) -> None:
     from scrubin.library.store import NotFound
 
     found = opened(library)
-    worker, failed = Worker(found, device), [case for case in list_cases(found) if case.status == "failed"]
+    worker, failed = Worker(found, device), list_cases(found, statuses=["failed"])
     done = []
     with following() as follow:
         for case in [*pending(found), *failed]:

@@ -17,9 +17,8 @@ def _print_trial(trial: "Trial") -> None:
         (each.case, each.seconds, *(getattr(each, name) for name in columns), "yes" * bool(each.old_was_trained_on))
         for each in trial.scores
     ]
-    print_table(
-        ("Case", "Seconds", *(f"{name.replace('_', ' ').capitalize()} %" for name in columns), "Old saw it"), rows
-    )
+    headings = ("Case", "Seconds", *(f"{name.replace('_', ' ').capitalize()} %" for name in columns), "Old saw it")
+    print_table(headings, rows)
     print(*trial.notes, "", sep="\n")
 
 

@@ -1,6 +1,5 @@
 """What the library's commands share."""
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -21,7 +20,7 @@ Procedure = Annotated[str | None, Option(metavar="TEXT", help="The procedure.")]
 Trainee = Annotated[str | None, Option(metavar="NAME", help="Who operated.")]
 Date = Annotated[str | None, Option(metavar="YYYY-MM-DD", help="The day of the operation.")]
 Tags = Annotated[list[str] | None, Option("--tag", metavar="TEXT", help="A tag. May be repeated.")]
-Json = Annotated[bool, Option("--json", help="Print JSON.")]
+Tag = Annotated[str | None, Option(metavar="TEXT", help="Only cases with this tag.")]
 
 
 def details_of(**given: str | list[str] | None) -> "Details":
@@ -30,8 +29,6 @@ def details_of(**given: str | list[str] | None) -> "Details":
     from scrubin.library.records import Details
 
     with reading("option"):
-        if given.get("date") and not re.fullmatch(r"\d{4}-\d\d-\d\d", str(given["date"])):
-            raise ValueError(f"--date {given['date']}: write the year, month and day, as in 2026-03-01")
         return Details.model_validate({name: value or None for name, value in given.items() if value is not None})
 
 
@@ -56,8 +53,14 @@ def opened(folder: Path | None, create: bool = False) -> "Library":
     return Library(folder, create)
 
 
+def print_json(records: Sequence[object]) -> None:
+    from pydantic_core import to_json
+
+    print(to_json(records, indent=2).decode())
+
+
 def print_table(headings: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
-    cells = [["-" if cell in (None, "") else str(cell) for cell in row] for row in (headings, *rows)]
+    cells = [["-" if cell in (None, "") else str(cell) for cell in row] for row in (headings, *rows) if row]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     for row in cells:
         print("  ".join(map(str.ljust, row, widths)).rstrip())

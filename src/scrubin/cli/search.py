@@ -5,7 +5,8 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from scrubin.cli.library_options import Json, LibraryFolder, Procedure, Trainee
+from scrubin.cli.library_options import LibraryFolder, Procedure, Tag, Trainee, print_json, print_table
+from scrubin.cli.options import Json
 
 
 def search(
@@ -17,15 +18,12 @@ def search(
     ] = None,
     procedure: Procedure = None,
     trainee: Trainee = None,
-    tag: Annotated[str | None, Option(metavar="TEXT", help="Only cases with this tag.")] = None,
+    tag: Tag = None,
     case: Annotated[str | None, Option(metavar="NAME", help="Only this case.")] = None,
     limit: Annotated[int, Option(metavar="N", min=1, help="The most hits to print.")] = 1000,
 ) -> None:
     """Find moments in the library by their words, phases, steps, triplets, advice and comments."""
-    from pydantic import TypeAdapter
-
     from scrubin.library import searching
-    from scrubin.library.records import Hit
     from scrubin.output.wording import one_line
     from scrubin.times import format_time
 
@@ -33,8 +31,9 @@ def search(
         " ".join(query), library, kind=kind, procedure=procedure, trainee=trainee, tag=tag, case=case, limit=limit
     )
     if json:
-        print(TypeAdapter(list[Hit]).dump_json(hits, indent=2).decode())
-    for hit in () if json else hits:
-        print(f"{hit.case}  {format_time(hit.start):>7}  {hit.kind:<7}  {one_line(hit.text)}{' *' * hit.corrected}")
+        print_json(hits)
+    elif hits:
+        rows = [(hit.case, format_time(hit.start), hit.kind, one_line(hit.text) + " *" * hit.corrected) for hit in hits]
+        print_table((), rows)
     if len(hits) == limit or not (hits or json):
         print(f"These are the first {limit}; see --limit." if hits else "Nothing found.", file=sys.stderr)

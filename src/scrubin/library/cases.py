@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from collections.abc import Collection
 from itertools import count
 from sqlite3 import Row
 
@@ -9,13 +10,15 @@ from scrubin.errors import ScrubinError
 from scrubin.library.records import Case, Details, Status, now
 from scrubin.library.store import Database, Library, NotFound
 from scrubin.output.wording import one_line
+from scrubin.storage import fingerprint
 
 Which = int | str | Case
 """A case, its id or its name."""
 
 
 def as_case(row: Row) -> Case:
-    return Case.model_validate({**row, "tags": json.loads(row["tags"])})
+    files = [path.encode(errors="replace").decode() for path, *_ in json.loads(row["files"])]  # It may not be text.
+    return Case.model_validate({**row, "files": files, "tags": json.loads(row["tags"])})
 
 
 def row_of(database: Database, case: Which) -> Row:
@@ -47,12 +50,26 @@ def matching(procedure: str | None, trainee: str | None, tag: str | None) -> tup
 
 
 def list_cases(
-    library: Library, procedure: str | None = None, trainee: str | None = None, tag: str | None = None
+    library: Library,
+    procedure: str | None = None,
+    trainee: str | None = None,
+    tag: str | None = None,
+    statuses: Collection[Status] = (),
 ) -> list[Case]:
     """The latest to be added comes first."""
     condition, values = matching(procedure, trainee, tag)
+    if statuses:
+        condition += f" AND status IN ({', '.join('?' * len(statuses))})"
+    query = f"SELECT * FROM cases WHERE {condition} ORDER BY id DESC"
     with library.reading() as database:
-        return list(map(as_case, database.execute(f"SELECT * FROM cases WHERE {condition} ORDER BY id DESC", values)))
+        return list(map(as_case, database.execute(query, [*values, *statuses])))
+
+
+def revision(library: Library) -> str:
+    """Changes whenever the list of cases does, but for their progress. It is far cheaper than the list."""
+    columns = "id, name, files, procedure, trainee, date, tags, duration, pack, status, error"
+    with library.reading() as database:
+        return fingerprint(*database.execute(f"SELECT group_concat(json_array({columns})) FROM cases").fetchone())
 
 
 def update(database: Database, case_id: int, **columns: object) -> None:

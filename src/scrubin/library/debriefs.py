@@ -1,10 +1,8 @@
 """A case's debrief, as corrected."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable
 
-from scrubin.coaching.debrief import Debrief, InstrumentUse, Moment, PhaseTime
-from scrubin.coaching.pacing import importance, topic
+from scrubin.coaching.debrief import Debrief, InstrumentUse, Moments, PhaseTime, phase_times
 from scrubin.events import Feedback
 from scrubin.library.records import Review
 from scrubin.library.store import Database
@@ -32,30 +30,12 @@ def standing_advice(review: Review) -> list[Feedback]:
     return [each.feedback for each in review.advice if each.verdict != "rejected"]
 
 
-def _moments(advice: list[Feedback]) -> list[Moment]:
-    topics: dict[Hashable, list[Feedback]] = defaultdict(list)
-    for feedback in advice:
-        topics[topic(feedback)].append(feedback)
-    moments = (Moment(feedback=max(said, key=importance), picture=None, times=len(said)) for said in topics.values())
-    return sorted(moments, key=lambda moment: importance(moment.feedback), reverse=True)
-
-
 def _phases(review: Review, stored: Debrief) -> list[PhaseTime]:
-    runs, usual = review.lanes["phase"], {phase.name: phase.usual_seconds for phase in stored.phases}
-    cut_off: set[str] = set()
-    if runs and (known := list(usual)):
-        is_ended = stored.complete and runs[-1].name == known[-1]
-        cut_off |= {runs[0].name} & set(known[1:])
-        cut_off |= {runs[-1].name} if runs[-1].end >= stored.video_seconds and not is_ended else set()
-    return [
-        PhaseTime(
-            name=name,
-            seconds=round(sum(run.end - run.start for run in runs if run.name == name), 3),
-            usual_seconds=usual.get(name),
-            is_cut_off=name in cut_off,
-        )
-        for name in dict.fromkeys([*usual, *(run.name for run in runs)])
-    ]
+    runs, seconds = review.lanes["phase"], defaultdict[str, float](float)
+    for run in runs:
+        seconds[run.name] = round(seconds[run.name] + run.end - run.start, 3)
+    last = runs[-1].name if runs and runs[-1].end >= stored.video_seconds else None
+    return phase_times(seconds, last, {phase.name: phase.usual_seconds for phase in stored.phases}, stored.complete)
 
 
 def _instruments(review: Review, stored: Debrief) -> list[InstrumentUse]:
@@ -72,7 +52,9 @@ def _instruments(review: Review, stored: Debrief) -> list[InstrumentUse]:
 
 def corrected_debrief(database: Database, review: Review) -> Debrief:
     """With a moment for every kind of advice that was not rejected, the weightiest first, and no pictures."""
-    case, advice = review.case, standing_advice(review)
+    case, advice, moments = review.case, standing_advice(review), Moments()
+    for feedback in advice:
+        moments.add(feedback)
     row = database.execute("SELECT debrief FROM outputs WHERE case_id = ?", [case.id]).fetchone()
     stored = Debrief.model_validate_json(row["debrief"]) if row else unseen_debrief(case.duration or 0)
     return stored.model_copy(
@@ -80,7 +62,7 @@ def corrected_debrief(database: Database, review: Review) -> Debrief:
             "procedure": stored.procedure or case.procedure or "A procedure",
             "inside_seconds": sum(run.end - run.start for run in review.lanes["view"] if run.name == "inside"),
             "advice_count": len(advice),
-            "moments": _moments(advice),
+            "moments": moments.ranked(),
             "phases": _phases(review, stored),
             "instruments": _instruments(review, stored),
         }

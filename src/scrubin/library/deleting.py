@@ -1,21 +1,37 @@
 """Removes a case and all that derives from it."""
 
 import shutil
+from contextlib import suppress
 
-from scrubin.errors import reading
+from scrubin.errors import ScrubinError, reading
 from scrubin.library.cases import Which, find_case
 from scrubin.library.indexing import forget
 from scrubin.library.packs import remove_trial, store_trial, stored_trials
-from scrubin.library.store import Library
+from scrubin.library.records import Case
+from scrubin.library.store import Library, NotFound
+
+
+def _only_match(library: Library, case: Which) -> Case:
+    """Recorders number their files, so one case's name can be another's number."""
+    found = find_case(library, case)
+    if case == found.name and found.name.isdecimal():
+        with suppress(NotFound):
+            other = find_case(library, int(found.name))
+            if other.id != found.id and str(other.id) == case:
+                raise ScrubinError(
+                    f"{case} is the name of case number {found.id}, and the number of the case {other.name!r}; "
+                    "give the one to delete another name first"
+                )
+    return found
 
 
 def delete_case(library: Library, case: Which) -> list[str]:
     """An original outside the library stays. So do the adopted packs that learned from it, which are returned."""
-    found, kept = find_case(library, case), []
+    found, kept = _only_match(library, case), []
     with (
         library.lock(found.id, f"{found.name} is being processed or recorded; stop that first"),
         library.lock("training", "a pack is being trained from this library's cases; wait for it, or stop it"),
-        library.writing() as database,
+        library.erasing() as database,
     ):
         # Files go first: if this is cut short, the case is still listed, and can be deleted again.
         for folder in (library.folder_of(found.id), library.folder / "training"):
@@ -31,7 +47,5 @@ def delete_case(library: Library, case: Which) -> list[str]:
                     remove_trial(library, database, trial)
         forget(database, found.id)
         database.execute("DELETE FROM cases WHERE id = ?", [found.id])
-        database.execute("INSERT INTO phrases (phrases) VALUES ('optimize')")  # FTS5 only marks words as deleted.
-    library.empty_log()
     library.sweep()
     return kept

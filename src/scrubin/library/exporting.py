@@ -1,6 +1,7 @@
 """`scrubin export`."""
 
 import math
+import os
 from collections import deque
 from collections.abc import Callable
 from contextlib import ExitStack, closing
@@ -9,19 +10,19 @@ from pathlib import Path
 
 import av
 
-from scrubin.coaching.debriefing import MOST_MOMENTS
+from scrubin.coaching.debrief import MOST_MOMENTS
 from scrubin.errors import ScrubinError, reading
 from scrubin.events import Summary
 from scrubin.library.cases import Which, find_case
 from scrubin.library.debriefs import corrected_debrief
 from scrubin.library.excerpts import CHAPTER_SUFFIXES, Excerpt
-from scrubin.library.media import WIDEST, OnProgress, frame_at, jpeg
+from scrubin.library.media import WIDEST, OnProgress, frame_at
 from scrubin.library.notes import clipped
 from scrubin.library.originals import every_original, originals
 from scrubin.library.privacy import Veil
 from scrubin.library.records import Review
 from scrubin.library.review import events as stored_events
-from scrubin.library.review import open_case
+from scrubin.library.review import open_case, watched_length
 from scrubin.library.seeking import frames_from
 from scrubin.library.store import Library, Named
 from scrubin.output.debrief import save_debrief
@@ -29,7 +30,9 @@ from scrubin.output.encoding import VideoWriter
 from scrubin.output.files import OutputFiles
 from scrubin.output.overlay import Overlay
 from scrubin.storage import appearing_whole
+from scrubin.video.content import jpeg
 
+_PICTURE_WIDTH = 640
 File = str | Path | None
 _CHECKED_AS = {"clip": "video", "chapters": "events", "csv": "events"}
 
@@ -48,7 +51,10 @@ def _check(library: Library, review: Review, wanted: dict[str, Path]) -> None:
         )
     if len({path.resolve() for path in wanted.values()}) < len(wanted):
         raise ScrubinError("each export needs a file of its own")
-    inputs, allowed = list(every_original(library)), library.folder_of(review.case.id) / "exports"
+    if wanted.keys() & {"clip", "video"}:
+        originals(library, review.case)  # If its drive is unplugged, no file is written.
+    inputs = list(every_original(library)) if any(map(os.path.exists, wanted.values())) else []
+    allowed = library.folder_of(review.case.id) / "exports"
     for kind, path in wanted.items():
         OutputFiles(**{_CHECKED_AS.get(kind, kind): path}).check(inputs)
         with reading(path):
@@ -81,8 +87,8 @@ class _Export:
     def video(self, path: Path, is_captioned: bool = True) -> None:
         excerpt, overlay, done = self._excerpt, Overlay(self._excerpt.setting), -1.0
         coming, files = deque(excerpt.events()), originals(self._library, self._case)
-        writer = VideoWriter(path)
-        with closing(frames_from(files, excerpt.start, WIDEST)) as frames:
+        writer, watched = VideoWriter(path), watched_length(self._library, self._case)
+        with closing(frames_from(files, excerpt.start, WIDEST, watched)) as frames:
             for frame in frames:
                 if frame.time >= excerpt.end - 1e-3:
                     break
@@ -104,7 +110,7 @@ class _Export:
         moments = []
         for moment in sorted(debrief.moments[:MOST_MOMENTS], key=lambda each: each.feedback.start):
             frame = frame_at(self._library, self._case, moment.feedback.start + 0.5)  # Where its box was found.
-            picture = None if self._veil.hides(frame.time) else jpeg(self._veil(frame))
+            picture = None if self._veil.hides(frame.time) else jpeg(self._veil(frame), _PICTURE_WIDTH)
             moments.append(moment.model_copy(update={"picture": picture}))
         save_debrief(debrief.model_copy(update={"case": self._name, "moments": moments}), path)
 

@@ -1,7 +1,9 @@
 """Lays what people have said over what a model said."""
 
-from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Mapping
+import math
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from itertools import chain, pairwise
 from typing import NamedTuple, get_args
 
@@ -20,7 +22,7 @@ def in_recipe(name: str, lane: Lane) -> str:
     return "/".join(map(recipe_name, name.split("/"), SLOTS)) if lane == "triplet" else recipe_name(name, lane)
 
 
-def respelled(correction: Correction, vocabulary: Vocabulary) -> Correction:
+def respelled(corrections: list[Correction], vocabulary: Vocabulary) -> list[Correction]:
     """In the pack's spelling, once a pack has learned a name, so that one thing does not go by two."""
     known = {*vocabulary.phases, *chain(*vocabulary.phases.values())}
     known |= {*vocabulary.instruments, *vocabulary.actions, *vocabulary.targets}
@@ -29,42 +31,47 @@ def respelled(correction: Correction, vocabulary: Vocabulary) -> Correction:
         name = span.name and in_recipe(span.name, span.lane)
         return span.model_copy(update={"name": name}) if name and known.issuperset(name.split("/")) else span
 
-    return correction.model_copy(update={"spans": list(map(spelled, correction.spans))})
+    return [each.model_copy(update={"spans": list(map(spelled, each.spans))}) for each in corrections]
 
 
-def _outside(run: Run, span: Span) -> Iterator[Run]:
-    is_spared = span.lane in OVERLAPPING and run.name != span.name
-    if is_spared or run.end <= span.start or span.end <= run.start:
-        yield run
-        return
-    if run.start < span.start:
-        yield run.model_copy(update={"end": span.start})
-    if span.end < run.end:
-        yield run.model_copy(update={"start": span.end})
+def _paint(runs: list[Run], span: Span) -> None:
+    """Puts the span in place of what it covers. The runs are in order, and do not overlap."""
+    first = bisect_right(runs, span.start, key=lambda run: run.end)
+    last = bisect_left(runs, span.end, key=lambda run: run.start)
+    covered = runs[first:last]
+    before = [run.model_copy(update={"end": span.start}) for run in covered[:1] if run.start < span.start]
+    after = [run.model_copy(update={"start": span.end}) for run in covered[-1:] if span.end < run.end]
+    said = [Run(start=span.start, end=span.end, name=span.name, corrected=True)] if span.name and span.holds else []
+    runs[first:last] = before + said + after
 
 
-def _joined(runs: Iterable[Run]) -> list[Run]:
+def _joined(runs: list[Run]) -> list[Run]:
     joined: list[Run] = []
-    latest: dict[str, int] = {}
-    for run in sorted(runs, key=lambda each: each.start):
-        if run.name in latest and (last := joined[latest[run.name]]).end >= run.start:
-            changes = {"end": max(last.end, run.end), "corrected": last.corrected or run.corrected}
-            joined[latest[run.name]] = last.model_copy(update=changes)
+    for run in runs:
+        if joined and (last := joined[-1]).name == run.name and last.end >= run.start:
+            joined[-1] = Run(start=last.start, end=run.end, name=run.name, corrected=last.corrected or run.corrected)
         else:
-            latest[run.name] = len(joined)
             joined.append(run)
     return joined
 
 
+def _corrected(lane: Lane, runs: list[Run], spans: list[Span]) -> list[Run]:
+    """Where several names can hold at once, each has a track of its own."""
+    tracks: dict[str | None, list[Run]] = defaultdict(list)
+    for run in runs:
+        tracks[run.name if lane in OVERLAPPING else None].append(run)
+    for span in spans:
+        _paint(tracks[span.name if lane in OVERLAPPING else None], span)
+    return sorted(chain(*map(_joined, tracks.values())), key=lambda run: run.start)
+
+
 def corrected_lanes(lanes: Lanes, corrections: Iterable[Correction]) -> dict[Lane, list[Run]]:
     """A later correction wins. Over no lanes, this gives only what people have marked."""
-    result = {lane: lanes.get(lane, []) for lane in get_args(Lane)}
     spans = [span for correction in corrections for span in correction.spans]
-    for span in spans:
-        result[span.lane] = [piece for run in result[span.lane] for piece in _outside(run, span)]
-        if span.name and span.holds:
-            result[span.lane].append(Run(start=span.start, end=span.end, name=span.name, corrected=True))
-    return result | {lane: _joined(result[lane]) for lane in {span.lane for span in spans}}
+    result = {lane: lanes.get(lane, []) for lane in get_args(Lane)}
+    for lane in {span.lane for span in spans}:
+        result[lane] = _corrected(lane, result[lane], [span for span in spans if span.lane == lane])
+    return result
 
 
 def judged_advice(advice: list[Advised], corrections: Iterable[Correction]) -> list[Advised]:
@@ -90,6 +97,15 @@ def name_at(runs: list[Run], time: float) -> str | None:
     """In a lane whose runs do not overlap."""
     index = bisect_right(runs, time, key=lambda run: run.start) - 1
     return runs[index].name if index >= 0 and time < runs[index].end else None
+
+
+def names_by_second(runs: list[Run]) -> dict[int, list[str]]:
+    """What holds as each second begins. Any other second gives an empty list."""
+    held = defaultdict(list)
+    for run in runs:
+        for second in range(math.ceil(run.start), math.ceil(run.end)):
+            held[second].append(run.name)
+    return held
 
 
 class Stretch(NamedTuple):

@@ -6,14 +6,23 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import tomli_w
+
+from scrubin.errors import reading
 from scrubin.glossary import Glossary
-from scrubin.library.lanes import SLOTS, Lanes, corrected_lanes, in_recipe, name_at, stretches
-from scrubin.library.records import Correction, Lane, Review
+from scrubin.library.lanes import SLOTS, Lanes, corrected_lanes, in_recipe, name_at, names_by_second, stretches
+from scrubin.library.records import Correction, Review
 from scrubin.mining.words import plural
 from scrubin.output.wording import plain
+from scrubin.pack import Pack
 from scrubin.procedure import Procedure
+from scrubin.tables import write_csv
 
-HEADINGS = ("case", "time", "video", "phase", "step", "instruments", "triplets")
+_HEADINGS = ("case", "time", "video", "phase", "step", "instruments", "triplets")
+_INHERITED = {"licence", "credits", "encoder", "narrator", "thresholds"}
+_SELF_TAUGHT = (
+    "Whatever nobody corrected was labelled by the pack {}, so the scores on this card are partly against it."
+)
 
 
 def _named(lanes: Lanes) -> Lanes:
@@ -21,14 +30,6 @@ def _named(lanes: Lanes) -> Lanes:
         lane: [run.model_copy(update={"name": in_recipe(run.name, lane)}) for run in runs]
         for lane, runs in lanes.items()
     }
-
-
-def _by_second(lanes: Lanes, lane: Lane) -> dict[int, list[str]]:
-    held = defaultdict(list)
-    for run in lanes[lane]:
-        for second in range(round(run.start), round(run.end)):
-            held[second].append(run.name)
-    return held
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,7 @@ class Lesson:
 
     def rows(self) -> Iterator[tuple[object, ...]]:
         lanes = self.lanes
-        instruments, triplets = _by_second(lanes, "instrument"), _by_second(lanes, "triplet")
+        instruments, triplets = names_by_second(lanes["instrument"]), names_by_second(lanes["triplet"])
         for second in range(int(self.review.case.duration or 0)):
             if phase := name_at(lanes["phase"], second):
                 present, is_shown = instruments[second], self._is_shown(second)
@@ -102,3 +103,24 @@ def grown_procedure(title: str, old: Procedure | None, lessons: list[Lesson]) ->
             if name not in tables.setdefault(f"{slot}s", {}):
                 tables[f"{slot}s"][name] = {"says": [_verb(name)]} if slot == "action" else {}
     return {name: table for name, table in tables.items() if table} | {"title": title}
+
+
+def write_recipe(
+    folder: Path, name: str, title: str, old: Pack | None, lessons: list[Lesson], tables: dict[str, dict[str, Any]]
+) -> Path:
+    """The lessons' videos must be in `folder`. `tables` add to the recipe's own."""
+    write_csv(folder / "labels.csv", [_HEADINGS, *(row for lesson in lessons for row in lesson.rows())])
+    recipe: dict[str, Any] = {
+        "name": name,
+        "licence": "not stated",
+        "simulated": any(lesson.review.case.simulated for lesson in lessons),
+        "data": [{"format": "csv", "path": "labels.csv"}],
+        "procedure": grown_procedure(title, old.about.procedure if old else None, lessons),
+    }
+    if old:
+        recipe |= old.about.model_dump(mode="json", include=_INHERITED, exclude_none=True)
+        recipe["limits"] = [_SELF_TAUGHT.format(old.about.name)]
+    recipe |= {heading: recipe.get(heading, {}) | table for heading, table in tables.items() if table}
+    with reading(path := folder / "recipe.toml", TypeError):
+        path.write_text(tomli_w.dumps(recipe), encoding="utf-8")
+    return path

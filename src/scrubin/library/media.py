@@ -8,7 +8,6 @@ from itertools import islice
 from pathlib import Path
 
 import av
-import cv2
 from av.container import InputContainer
 
 from scrubin.errors import ScrubinError, reading
@@ -16,12 +15,12 @@ from scrubin.library.cases import Which, find_case, row_of
 from scrubin.library.originals import originals
 from scrubin.library.privacy import Veil
 from scrubin.library.records import Case
-from scrubin.library.review import open_case
+from scrubin.library.review import open_case, watched_length
 from scrubin.library.seeking import frames_from, is_indexed
 from scrubin.library.store import Library
 from scrubin.output.encoding import VideoWriter
 from scrubin.storage import appearing_whole, fingerprint
-from scrubin.video.content import Image, shrunk
+from scrubin.video.content import jpeg
 from scrubin.video.decoding import video_stream
 from scrubin.video.file import open_file
 from scrubin.video.frames import Frame
@@ -30,21 +29,16 @@ OnProgress = Callable[[float], None]
 """Is told how many seconds of video are done."""
 
 WIDEST, _PROXY_WIDTH, _THUMBNAIL_WIDTH = 1920, 1280, 384
-_PLAYABLE = {
-    ".mp4": {"h264", "aac", "mp3"},
-    ".m4v": {"h264", "aac", "mp3"},
-    ".webm": {"vp8", "vp9", "opus", "vorbis"},
-}
+_PLAYABLE = {"h264", "vp8", "vp9", "av1"}
 
 
-def _plays_as_it_is(container: InputContainer, suffix: str) -> bool:
-    """In every current browser, and on the clock of the events, which starts at the first frame."""
+def _plays_as_it_is(container: InputContainer) -> bool:
+    """In most browsers, and on the clock of the events, which starts at the first frame."""
     stream = video_stream(container)
-    used = [each.codec_context for each in (stream, *container.streams.audio)]
     return (
         is_indexed(container)
-        and all(codec and codec.codec.canonical_name in _PLAYABLE.get(suffix.lower(), ()) for codec in used)
-        and ("mp4" in container.format.name) != (suffix.lower() == ".webm")
+        and bool(container.duration)
+        and stream.codec_context.codec.canonical_name in _PLAYABLE
         and stream.codec_context.pix_fmt in ("yuv420p", "yuvj420p")
         and abs((stream.start_time or 0) * float(stream.time_base or 0)) < 0.15
     )
@@ -61,14 +55,17 @@ def playable(library: Library, case: Which) -> Path | None:
         return _proxy(library, found)
     first, *more = originals(library, found)
     with open_file(first) as container, reading(first):
-        return first if not more and _plays_as_it_is(container, first.suffix) else None
+        return first if not more and _plays_as_it_is(container) else None
 
 
-def make_proxy(library: Library, case: Which, on_progress: OnProgress | None = None) -> Path:
-    """H.264 without sound. It is for review, so nothing in it is hidden. A case that needs none gives its original."""
+def make_proxy(library: Library, case: Which, on_progress: OnProgress | None = None, always: bool = False) -> Path:
+    """H.264 without sound. It is for review, so nothing in it is hidden.
+
+    A case that needs none gives its original. `always` is for when a browser has failed to play that.
+    """
     found = find_case(library, case)
     with library.lock(f"{found.id}-proxy"):
-        if ready := playable(library, found):
+        if (ready := playable(library, found)) and (not always or ready == _proxy(library, found)):
             return ready
         files, path, time = originals(library, found), _proxy(library, found), 0.0
         shutil.rmtree(drafts := path.with_name("drafts"), ignore_errors=True)  # Left by a killed process.
@@ -88,19 +85,18 @@ def frame_at(library: Library, case: Case, time: float) -> Frame:
     if not 0 <= time <= (case.duration or case.reached) + 1:
         raise ScrubinError(f"{time:g} s is not within {case.name}")
     files = [proxy] if (proxy := _proxy(library, case)).exists() else originals(library, case)
-    with closing(frames_from(files, time, WIDEST)) as frames:
-        found = list(islice(frames, 1)) or deque(frames_from(files, max(time - 2, 0), WIDEST), maxlen=1)
+    watched = watched_length(library, case)
+    with closing(frames_from(files, time, WIDEST, watched)) as frames:
+        found = list(islice(frames, 1)) or deque(frames_from(files, max(time - 2, 0), WIDEST, watched), maxlen=1)
     if not found:
         raise ScrubinError(f"{case.name} has no picture at {time:g} s")
     return found[0]
 
 
-def jpeg(image: Image, width: int = 640) -> bytes:
-    return cv2.imencode(".jpg", shrunk(image, max(width, 16))[..., ::-1])[1].tobytes()
-
-
 def frame_jpeg(library: Library, case: Which, time: float, width: int = 640, deidentified: bool = False) -> bytes:
     """With `deidentified`, it is the frame as an export would show it."""
+    if width < 16:
+        raise ScrubinError("a picture is at least 16 pixels wide")
     if not deidentified:
         return jpeg(frame_at(library, find_case(library, case), time).image, width)
     review = open_case(library, case)

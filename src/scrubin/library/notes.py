@@ -35,7 +35,8 @@ def add_note(library: Library, case: Which, make: Callable[[Review], Note]) -> N
 
 
 def remove_note(library: Library, case: Which, kind: type[Note], number: int) -> None:
-    with library.writing() as database:
+    """A comment is free text, and may be removed for naming a patient."""
+    with library.erasing() if kind is Comment else library.writing() as database:
         case_id = row_of(database, case)["id"]
         query = f"DELETE FROM {TABLES[kind]} WHERE case_id = ? AND id = ?"
         if not database.execute(query, [case_id, str(number)]).rowcount:

@@ -69,7 +69,7 @@ def originals(library: Library, case: Which) -> list[Path]:
     if not (known := stored_originals(library, row)):
         raise ScrubinError(f"{row['name']} has no video until its recording ends")
     if missing := [file.path for file in known if not file.path.is_file()]:
-        raise ScrubinError(f"{missing[0]} is gone; if it was moved, add it again from where it is now")
+        raise ScrubinError(f"{missing[0]} is gone; connect its drive, or add it again from where it is now")
     found = [Original.of(file.path, file) for file in known]
     if content_of(found) != content_of(known):
         raise ScrubinError(f"{known[0].path} has changed since it was added; add it again as a new case")

@@ -1,15 +1,17 @@
 """What the library holds. Times are seconds from a case's first frame."""
 
 import datetime
+import re
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
 
 from scrubin.events import Box, Feedback
 from scrubin.output.wording import one_line
 from scrubin.times import LONGEST_CASE
 
 Line = Annotated[str, StringConstraints(max_length=200), AfterValidator(one_line)]
+Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=5000)]
 Time = Annotated[float, Field(ge=0, le=LONGEST_CASE)]
 Status = Literal["queued", "processing", "recording", "ready", "failed"]
 Lane = Literal["phase", "step", "instrument", "triplet", "view"]
@@ -19,6 +21,13 @@ Verdict = Literal["accepted", "rejected"]
 
 def now() -> datetime.datetime:
     return datetime.datetime.now(datetime.UTC).replace(microsecond=0)
+
+
+def _written_out(date: object) -> object:
+    """pydantic would take 20260301 for a count of seconds."""
+    if not (isinstance(date, datetime.date) or re.match(r"[0-9]{4}-[0-9]{2}-[0-9]{2}", str(date))):
+        raise ValueError("write the year, month and day, as in 2026-03-01")
+    return date
 
 
 class Record(BaseModel):
@@ -31,7 +40,7 @@ class Details(Record):
     name: Line | None = None
     procedure: Line | None = None
     trainee: Line | None = None
-    date: datetime.date | None = None
+    date: Annotated[datetime.date, BeforeValidator(_written_out)] | None = None
     tags: list[Line] | None = Field(default=None, max_length=50)
 
 
@@ -41,6 +50,8 @@ NO_DETAILS = Details()
 class Case(Record):
     id: int
     name: str
+    files: list[str]
+    """Where its recordings were last seen. The library's own are named from its folder."""
     procedure: str | None
     trainee: str | None
     date: datetime.date | None
@@ -93,7 +104,7 @@ class Correction(Record):
 class Comment(Record):
     id: int = 0
     time: Time
-    text: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=5000)]
+    text: Text
     author: Line = ""
     made: datetime.datetime = Field(default_factory=now)
 

@@ -1,16 +1,17 @@
 """Opens a case."""
 
 import json
+import sys
 import zlib
 from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
+from scrubin.errors import reading
 from scrubin.events import Event, Observation, parse_event
 from scrubin.library.cases import Which, as_case, row_of
 from scrubin.library.lanes import corrected_lanes, judged_advice, respelled
-from scrubin.library.records import Comment, Correction, Mask, Outline, Review, Run
+from scrubin.library.records import Case, Comment, Correction, Mask, Outline, Review, Run
 from scrubin.library.store import Database, Library
-from scrubin.times import LONGEST_CASE
 
 Note = TypeVar("Note", Correction, Comment, Mask)
 TABLES = {Correction: "corrections", Comment: "comments", Mask: "masks"}
@@ -24,8 +25,9 @@ def _notes(database: Database, case_id: int, kind: type[Note]) -> list[Note]:
 def review_of(database: Database, which: Which) -> Review:
     case = as_case(row_of(database, which))
     row = database.execute("SELECT outline FROM outputs WHERE case_id = ?", [case.id]).fetchone()
-    outline = Outline.model_validate_json(row["outline"]) if row else Outline()
-    corrections = [respelled(each, outline.vocabulary) for each in _notes(database, case.id, Correction)]
+    with reading(f"{case.name} is damaged in the library"):  # SQLite keeps no checksums.
+        outline = Outline.model_validate_json(row["outline"]) if row else Outline()
+    corrections = respelled(_notes(database, case.id, Correction), outline.vocabulary)
     return Review(
         case=case,
         lanes=corrected_lanes(outline.lanes, corrections),
@@ -52,18 +54,30 @@ def phase_ribbons(library: Library, ids: Iterable[int]) -> dict[int, list[Run]]:
         return {case_id: list(map(Run.model_validate, json.loads(phases))) for case_id, phases in rows}
 
 
-def _stored(library: Library, case: Which, start: float, end: float) -> Iterator[Event]:
+def _stored(library: Library, which: Which, start: float, end: float) -> Iterator[Event]:
     with library.reading() as database:
         query = "SELECT lines FROM events WHERE case_id = ? AND minute BETWEEN ? AND ? ORDER BY minute"
-        minutes = database.execute(query, [row_of(database, case)["id"], start // 60, end // 60]).fetchall()
-    return (parse_event(line) for [lines] in minutes for line in zlib.decompress(lines).splitlines())
+        case = row_of(database, which)
+        minutes = database.execute(query, [case["id"], start // 60, end // 60]).fetchall()
+
+    def parsed(lines: bytes) -> list[Event]:
+        with reading(f"{case['name']} is damaged in the library", zlib.error):
+            return list(map(parse_event, zlib.decompress(lines).splitlines()))
+
+    return (event for [lines] in minutes for event in parsed(lines))
 
 
 def events(library: Library, case: Which) -> Iterator[Event]:
     """As the model gave them, without corrections."""
-    return _stored(library, case, 0, 1000 * LONGEST_CASE)
+    return _stored(library, case, 0, sys.maxsize)
 
 
 def observations(library: Library, case: Which, start: float, end: float) -> list[Observation]:
     found = _stored(library, case, start, end)
     return [each for each in found if isinstance(each, Observation) and start < each.end and each.start < end]
+
+
+def watched_length(library: Library, case: Case) -> float | None:
+    """Its length, if that was measured by decoding it all, and is not just what a header claims."""
+    length = case.duration or 0
+    return length if case.status == "ready" and observations(library, case, length - 1, length) else None

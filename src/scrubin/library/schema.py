@@ -3,6 +3,7 @@
 import sqlite3
 
 APPLICATION_ID = int.from_bytes(b"SCRB")
+OLDEST_SQLITE = (3, 27)  # For `remove_diacritics 2`.
 
 _OF_A_CASE = "case_id INTEGER NOT NULL REFERENCES cases ON DELETE CASCADE"
 
@@ -47,6 +48,9 @@ MIGRATIONS = [
 
 def version_of(database: sqlite3.Connection) -> int:
     """Raises `ValueError` for a database that this release must not touch."""
+    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+        oldest = ".".join(map(str, OLDEST_SQLITE))
+        raise ValueError(f"a library needs SQLite {oldest} or later, and this Python has {sqlite3.sqlite_version}")
     application, version, tables = database.execute(
         "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master) "
         "FROM pragma_application_id, pragma_user_version"

@@ -1,10 +1,11 @@
 """`scrubin search`."""
 
 import json
-import unicodedata
+import re
+import sqlite3
 from collections.abc import Iterable, Iterator
+from contextlib import closing
 from itertools import groupby, islice
-from sqlite3 import Row
 
 from scrubin.errors import ScrubinError
 from scrubin.library.cases import Which, matching, row_of
@@ -20,15 +21,19 @@ _QUERY = f"""
         AND (:kind IS NULL OR rowid >> {KIND_SHIFT} & {KIND_BITS} = :kind)
     ORDER BY rowid DESC
 """
+_POSSESSIVE = re.compile(r"(?<=\w)['\u2019]s\b", re.IGNORECASE)
 
 
 def _quoted_words(query: str) -> str:
-    """Only letters and digits reach FTS5, in quotes, so that nothing in a query is syntax."""
-    kept = (each if unicodedata.category(each)[0] in "LN" else " " for each in unicodedata.normalize("NFC", query))
-    return " ".join(f'"{word}"' for word in dict.fromkeys("".join(kept).split()))
+    """FTS5's own tokeniser finds the words, as it did in the index. They are quoted, so that none is syntax."""
+    with closing(sqlite3.connect(":memory:")) as scratch:
+        scratch.execute("CREATE VIRTUAL TABLE query USING fts5(text, tokenize = 'unicode61 remove_diacritics 2')")
+        scratch.execute("CREATE VIRTUAL TABLE words USING fts5vocab(query, row)")
+        scratch.execute("INSERT INTO query VALUES (?)", [_POSSESSIVE.sub("", query.encode(errors="replace").decode())])
+        return " ".join(f'"{word}"' for [word] in scratch.execute("SELECT term FROM words"))
 
 
-def _hits(rows: Iterable[Row], names: dict[int, str], per_case: int | None) -> Iterator[dict[str, object]]:
+def _hits(rows: Iterable[sqlite3.Row], names: dict[int, str], per_case: int | None) -> Iterator[dict[str, object]]:
     for case_id, phrases in groupby(rows, key=lambda row: int(row["rowid"]) >> CASE_SHIFT):
         moments = sorted(
             (start, end, KINDS[number >> KIND_SHIFT & KIND_BITS], text, corrected)

@@ -6,6 +6,7 @@ import shutil
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
+from logging import getLogger
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -17,7 +18,13 @@ from scrubin.library import schema
 DATABASE = "library.sqlite"
 PARTS = ("cases", "packs", "training", "scratch", "locks")
 _PRIVATE = 0o700
-_BUSY_SECONDS = 120
+_BUSY_SECONDS, _ERASING_SECONDS = 120, 10
+_HINTS = {
+    "IOERR": "is the disk full, or on a network?",
+    "BUSY": "another program is holding it",
+    **dict.fromkeys(("READONLY", "CANTOPEN"), "even to be read, a library needs a folder that you can write to"),
+    **dict.fromkeys(("CORRUPT", "NOTADB"), "restore the library from a copy"),
+}
 
 Database = sqlite3.Connection
 
@@ -44,6 +51,9 @@ class Library:
                 if not create:
                     raise ValueError("there is no library here; `scrubin add` makes one")
                 self._create()
+            if (self.folder / "cases").exists() and not (self.folder / DATABASE).stat().st_size:
+                # SQLite would take it for a new one, whose cases would then replace those folders.
+                raise ValueError(f"{DATABASE} is empty; {_HINTS['CORRUPT']}")
             with self._connected() as database:
                 if schema.version_of(database) < len(schema.MIGRATIONS):
                     with self.lock("migration"):
@@ -60,10 +70,8 @@ class Library:
             self.folder.chmod(_PRIVATE)
         elif (taken := names & set(PARTS)) and not (self.folder / DATABASE).exists():
             raise ValueError(f"it is no library, and already holds {min(taken)!r}; choose a new folder")
-        try:  # Closing a file that SQLite has open in this process would drop its locks.
+        with suppress(FileExistsError):  # Closing a file that SQLite has open in this process would drop its locks.
             os.close(os.open(self.folder / DATABASE, os.O_CREAT | os.O_EXCL, 0o600))
-        except FileExistsError:
-            return
 
     def part(self, name: str) -> Path:
         (self.folder / name).mkdir(_PRIVATE, exist_ok=True)
@@ -118,7 +126,8 @@ class Library:
                 database.executescript("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON")
                 yield database
         except sqlite3.DatabaseError as error:
-            hint = "; is the disk full?" if "I/O" in str(error) else ""
+            kind = getattr(error, "sqlite_errorname", "SQLITE_ERROR").split("_")[1]
+            hint = f"; {_HINTS[kind]}" if kind in _HINTS else ""
             raise Unavailable(f"{self.folder / DATABASE}: {error}{hint}") from error
 
     @contextmanager
@@ -136,10 +145,16 @@ class Library:
             yield database
             database.execute("COMMIT")
 
-    def empty_log(self) -> None:
-        """The write-ahead log holds earlier versions of pages, and so of what was deleted."""
-        with self._connected() as database:
-            database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    @contextmanager
+    def erasing(self) -> Iterator[Database]:
+        """As `writing`, and what the block deletes also leaves the search index and the write-ahead log."""
+        with self.writing() as database:
+            yield database
+            database.execute("INSERT INTO phrases (phrases) VALUES ('optimize')")  # FTS5 only marks words as deleted.
+        with self._connected(_ERASING_SECONDS) as database:
+            is_held, *_ = database.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+        if is_held:
+            getLogger("scrubin").warning("The deleted text stays in %s until every reader has closed it.", DATABASE)
 
 
 Named = Library | str | Path | None

@@ -28,9 +28,7 @@ class Taped(Source):
         self.latest: Frame | None = None
 
     def frames(self, sampler: Sampler) -> Iterator[Frame | Damage]:
-        every = Sampler(every=True)
-        every.widest = sampler.widest
-        for item in self._source.frames(every):
+        for item in self._source.frames(Sampler(every=True, widest=sampler.widest)):
             if self._failure:
                 with reading(self.path, av.FFmpegError):
                     raise self._failure
