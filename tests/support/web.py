@@ -7,7 +7,11 @@ from contextlib import contextmanager
 
 import httpx
 
+from scrubin.library.folders import remember_folder
+from scrubin.library.store import Library
+from scrubin.pack import Pack
 from scrubin.web.server import Server
+from scrubin.web.site import Settings
 from support import toy
 from support.media import write_video
 
@@ -28,9 +32,11 @@ def write_operation(path, seed, codec="libx264", seconds=slice(None)):
 
 
 @contextmanager
-def serving(library, **options):
+def serving(library, folder=(), pack=(), upload_bytes=2_000_000):
     """Yields a client that has the token. Its `server` is the server."""
-    server = Server(library, 0, **options)
+    server = Server(Settings(Library(library, create=True), list(map(Pack.open, pack)), upload_bytes, None), 0)
+    for each in folder:
+        remember_folder(server.library, each)
     thread = threading.Thread(target=server.run)
     thread.start()
     try:

@@ -32,7 +32,7 @@ def _stocked_folder(tmp_path_factory, recordings, pack):
 
 @pytest.fixture
 def empty(tmp_path, recordings, pack):
-    with serving(tmp_path / "library", folder=[recordings], pack=[pack], upload_limit=0.002) as client:
+    with serving(tmp_path / "library", folder=[recordings], pack=[pack]) as client:
         yield client
 
 

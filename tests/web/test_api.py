@@ -1,12 +1,20 @@
 """Cases through HTTP."""
 
+import json
+import os
+import shutil
+import threading
+
 import pytest
 from support.web import added, finished, pushed, ready, serving
 
 from scrubin.errors import Unavailable
 from scrubin.library import jobs, teaching
 from scrubin.library.adding import enqueue
-from scrubin.library.store import Library
+from scrubin.library.store import Busy, Library
+from scrubin.web.tasks import Tasks
+
+JSON = {"Content-Type": "application/json"}
 
 
 def test_an_upload_is_known_by_its_content_and_stays_in_the_library(empty, recordings, tmp_path):
@@ -20,6 +28,26 @@ def test_an_upload_is_known_by_its_content_and_stays_in_the_library(empty, recor
     assert (part.status_code, part.content) == (206, content[10:20])
     assert empty.delete(f"/api/cases/{case['id']}").status_code == 200
     assert not list(tmp_path.rglob("*.mp4"))
+
+
+def test_names_as_systems_write_them_are_listed_added_and_told_apart(tmp_path, recordings):
+    name, drive = "Recording at 10.00\u202fAM.mp4", tmp_path / "drive"
+    for folder, video in (("Ada", "first.mp4"), (os.fsdecode(b"Andr\xe9"), "short.mp4")):
+        (drive / folder).mkdir(parents=True)
+        shutil.copy(recordings / video, drive / folder / name)
+    with serving(tmp_path / "library", folder=[drive, drive / folder]) as client:
+        assert [each["name"] for each in client.get("/api/folders").json()] == [str(drive)]
+        assert [each["name"] for each in client.get("/api/folders", params={"path": drive / "Ada"}).json()] == [name]
+        cases = [each["case"] for each in client.post("/api/cases", json={"paths": [str(drive)], "pack": None}).json()]
+        assert [(case["name"], case["files"]) for case in cases] == [
+            ("Recording at 10.00 AM", [f"{drive}/Ada/{name}"]),
+            ("Recording at 10.00 AM-2", [f"{drive}/Andr?/{name}"]),
+        ]
+        sent = client.post("/api/uploads", params={"filename": name}, content=(recordings / "second.avi").read_bytes())
+        assert sent.json()["case"]["name"] == "Recording at 10.00 AM-3"
+        for path, status in (("\ud800", 403), ("a\0", 403), (f"{drive}/{'a' * 300}", 400)):
+            body = json.dumps({"paths": [path], "pack": None})
+            assert client.post("/api/cases", content=body, headers=JSON).status_code == status
 
 
 def test_a_bad_upload_names_the_cause_and_leaves_nothing(empty):
@@ -87,10 +115,34 @@ def test_a_failure_is_one_line_of_json(stocked):
         (404, "no such export", "GET", "/api/cases/1/exports/%2e%2e", None),
         (404, "no such stream", "GET", "/api/live/99/events", None),
         (422, "date: ", "PATCH", "/api/cases/1", {"date": "yesterday"}),
+        (422, "year, month and day", "PATCH", "/api/cases/1", {"date": 0}),
+        (422, "time: ", "POST", "/api/cases/1/comments", {"time": False, "text": "a"}),
+        (400, "must end after", "POST", "/api/cases/1/exports", {"kinds": ["csv"], "start": 5, "end": 4}),
+        (405, "Not Allowed", "DELETE", "/api/cases/1/corrections/fix", None),
         (400, "no phase starts", "POST", "/api/cases/1/corrections/boundary", {"lane": "phase", "at": 7, "to": 8}),
     ):
         reply = stocked.request(method, path, json=body)
         assert (reply.status_code, cause in reply.json()["detail"]) == (status, True), reply.text
+    assert stocked.post("/api/cases/1/masks", content="[" * 500_000, headers=JSON).status_code == 400
+    assert stocked.put("/api/cases/1").headers["allow"] == "GET, PATCH, DELETE, HEAD"
+
+
+def test_every_failure_is_described_as_it_is_sent(empty):
+    described = empty.get("/openapi.json").json()
+    assert "HTTPValidationError" not in described["components"]["schemas"]
+    replies = described["paths"]["/api/cases/{case}/frame"]["get"]["responses"]
+    assert list(replies["200"]["content"]) == ["image/jpeg"]
+    assert all("Failure" in str(replies[status]["content"]["application/json"]) for status in ("401", "404", "422"))
+
+
+def test_only_so_many_tasks_run_at_once():
+    tasks, release = Tasks(), threading.Event()
+    started = [tasks.start("proxy", case, lambda _: release.wait(60)) for case in range(8)]
+    assert tasks.start("proxy", 0, list) is started[0]
+    with pytest.raises(Busy, match="under way"):
+        tasks.start("export", 0, list)
+    release.set()
+    tasks.end()
 
 
 @pytest.mark.parametrize(("fault", "cause"), [(None, "needs 3 corrected cases"), (KeyError, "unexpected failure")])

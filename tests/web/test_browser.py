@@ -6,7 +6,7 @@ import threading
 import pytest
 from playwright.sync_api import expect
 from support.media import read_video
-from support.web import ADVICE, MARKUP, until
+from support.web import ADVICE, MARKUP, ready, until
 
 from scrubin.library.jobs import Worker
 from scrubin.library.packs import CaseScore, Trial, store_trial
@@ -157,6 +157,42 @@ def test_a_hit_opens_at_its_moment_and_cases_are_compared_and_plotted(stocked, v
     page.get_by_role("link", name="Trainees").click()
     expect(page.get_by_role("img", name="Phase times").locator("rect")).to_have_count(4)
     expect(page.locator(".recurring").first).to_contain_text(ADVICE)
+
+
+def test_a_recording_that_the_browser_gives_up_on_gets_a_proxy(empty, visit, recordings, tmp_path):
+    content = bytearray((recordings / "short.mp4").read_bytes())
+    content[len(content) // 2 : len(content) // 2 + 3000] = bytes(3000)
+    ready(empty, empty.post("/api/uploads?filename=damaged.mp4", content=bytes(content)).json()["case"]["id"])
+    assert empty.post("/api/cases/1/proxy").json() is None
+    page = visit(empty, "#/case/1")
+    playhead(page)
+    page.get_by_label("Speed").select_option("8")
+    press(page, "Play or pause")
+    until(lambda: (tmp_path / "library/cases/1/proxy.mp4").exists())
+    until(lambda: page.locator("video").evaluate("video => !video.error && video.readyState >= 2"))
+    expect(page.locator(".cover")).to_be_empty()
+
+
+def test_a_stretch_is_shortened_and_a_case_is_found_by_its_folder_and_renamed(stocked, visit, recordings):
+    page, before = visit(stocked), lane(stocked, "phase")
+    page.get_by_label("Filter by name or folder").fill(f"{recordings.name}/first")
+    expect(page.locator(".case")).to_have_count(1)
+    press(page, "Edit details")
+    expect(page.locator("dialog .path")).to_have_text(str(recordings / "first.mp4"))
+    page.get_by_label("Name", exact=True).fill("second")
+    press(page, "Save")
+    expect(page.get_by_role("alert")).to_contain_text("already named")
+    page.get_by_label("Name", exact=True).fill("renamed")
+    press(page, "Save")
+    page.get_by_role("link", name="renamed").click()
+    page.get_by_role("tab", name="Correct").click()
+    page.keyboard.press("l")
+    page.keyboard.press("ArrowLeft")
+    press(page, "Change the phase")
+    page.get_by_label("To", exact=True).fill("0:20")
+    press(page, "Save")
+    expect(page.locator(".history .run")).to_have_count(2)
+    assert lane(stocked, "phase") == [before[0], (before[1][0], 20, "placing")]
 
 
 def test_what_is_masked_in_the_preview_is_black_in_the_export(stocked, visit):

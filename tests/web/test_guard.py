@@ -11,8 +11,7 @@ import httpx
 import pytest
 from support.web import serving
 
-from scrubin import ScrubinError
-from scrubin.web.server import Server
+from scrubin import ScrubinError, serve
 
 
 @pytest.fixture
@@ -73,7 +72,7 @@ def test_nothing_outside_the_added_folders_is_read(tmp_path, recordings, pack):
         assert client.get("/api/folders", params={"path": str(inside)}).json() == []
         assert "no video" in client.post("/api/cases", json={"paths": [str(inside)], "pack": "pegs"}).text
         assert client.post("/api/cases", json={"paths": [str(inside)], "pack": str(pack)}).status_code == 403
-        assert "but text" in client.post("/api/uploads?filename=a.m3u8", content=playlist).text
+        assert "playlist" in client.post("/api/uploads?filename=a.m3u8", content=playlist).text
         assert client.get("/static/%2e%2e/guard.py").status_code == 404
         assert client.get("/api/cases").json() == []
 
@@ -102,10 +101,10 @@ def test_a_password_is_in_no_reply(empty):
 
 def test_a_taken_port_and_a_weak_token_are_named(empty, tmp_path, monkeypatch):
     with pytest.raises(ScrubinError, match=f"port {empty.base_url.port}: Address already in use"):
-        Server(tmp_path / "other", empty.base_url.port)
+        serve(tmp_path / "other", empty.base_url.port)
     monkeypatch.setenv("SCRUBIN_TOKEN", "password")
     with pytest.raises(ScrubinError, match="20 or more"):
-        Server(tmp_path / "other", 0)
+        serve(tmp_path / "other", 0)
 
 
 def test_the_command_prints_its_token_once_and_stops_with_a_viewer_connected(tmp_path):

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -16,7 +16,6 @@ from scrubin.library.store import Library
 from scrubin.pack import Pack
 from scrubin.video.address import Address, is_address
 
-_PLAYLISTS = (b"#EXTM3U", b"ffconcat", b"<")
 _CAMERA = re.compile(r"camera:\w[\w ()-]*|/dev/video[0-9]+")
 
 
@@ -31,13 +30,9 @@ class Entry(BaseModel):
     """Null for a folder."""
 
 
-def is_text(path: Path) -> bool:
-    """FFmpeg follows a playlist to the files that it names, wherever they are. A playlist is text; no video is."""
-    with suppress(OSError):  # Whoever opens it next names the cause.
-        if path.is_file():
-            with path.open("rb") as file:
-                return bool(head := file.read(4096)) and (head.startswith(_PLAYLISTS) or b"\0" not in head)
-    return False
+def _nameable(paths: Iterable[Path]) -> list[Path]:
+    """JSON cannot hold a name that is not text. Such a file is added with its folder."""
+    return [path for path in paths if not re.search("[\ud800-\udfff]", str(path))]
 
 
 class Access:
@@ -45,21 +40,22 @@ class Access:
         self._library, self._packs = library, {pack.about.name: pack for pack in packs}
 
     def path(self, named: str) -> Path:
-        if "\0" in named or not self._within([Path(named)]):
-            raise Forbidden("only the folders that were added can be read; add one with `scrubin serve --folder DIR`")
-        return Path(os.path.realpath(named))
+        with suppress(ValueError):  # No file has such a name.
+            if self._within([Path(named)]):
+                return Path(os.path.realpath(named))
+        raise Forbidden("only the folders that were added can be read; add one with `scrubin serve --folder DIR`")
 
     def videos(self, named: str) -> list[Path]:
         """The file, or all that are under the folder."""
-        path = self.path(named)
-        return self._within(videos_under(self._library, path)) if path.is_dir() else [path]
+        with reading(path := self.path(named)):
+            return self._within(videos_under(self._library, path)) if path.is_dir() else [path]
 
     def entries(self, named: str | None) -> list[Entry]:
         """A folder's subfolders and videos, or without a name, the added folders."""
         if not named:
-            return [Entry(name=str(each), path=str(each), size=None) for each in folders(self._library)]
+            return [Entry(name=str(each), path=str(each), size=None) for each in _nameable(folders(self._library))]
         with reading(folder := self.path(named)):
-            visible = [each for each in folder.iterdir() if each.name.isprintable() and not each.name.startswith(".")]
+            visible = _nameable(each for each in folder.iterdir() if not each.name.startswith("."))
             return [
                 Entry(name=each.name, path=str(each), size=None if each.is_dir() else each.stat().st_size)
                 for each in sorted(self._within(visible), key=lambda each: (each.is_file(), each.name.casefold()))
@@ -69,8 +65,9 @@ class Access:
     def source(self, named: str) -> tuple[str, str]:
         """A live source, and how it may be shown."""
         if not is_address(named):
-            if not (path := self.path(named)).is_file() or is_text(path):
-                raise ScrubinError("the source is no camera, stream or video file")
+            with reading("the source"):
+                if not (path := self.path(named)).is_file():
+                    raise ValueError("it is no camera, stream or video file")
             return str(path), path.name
         address = Address.parse(named)
         if address.device_format and not _CAMERA.fullmatch(named):

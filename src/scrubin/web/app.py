@@ -5,13 +5,17 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
-from fastapi import FastAPI, Request
+from fastapi import FastAPI, Request, Security
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse, JSONResponse
+from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
+from pydantic import BaseModel
+from starlette.routing import Match
 
-from scrubin.errors import ScrubinError
+from scrubin.errors import ScrubinError, Unavailable
 from scrubin.library.store import Busy, NotFound
 from scrubin.output.wording import one_line
 from scrubin.web.access import Forbidden
@@ -21,11 +25,26 @@ from scrubin.web.tasks import UNEXPECTED
 
 _STATIC = Path(__file__).parent / "static"
 _LARGEST_REQUEST = 1 << 20
-_STATUSES = {NotFound: 404, Forbidden: 403, Busy: 409, ScrubinError: 400, OSError: 500}
+_STATUSES = {NotFound: 404, Forbidden: 403, Busy: 409, Unavailable: 503, OSError: 503, ScrubinError: 400}
+_MEANINGS = {
+    400: "It cannot be done as asked.",
+    401: "The access token is missing or wrong.",
+    403: "The host, the origin, a path or a pack is not allowed.",
+    404: "There is no such thing.",
+    409: "Other work is in the way; ask again later.",
+    413: "The body is too large.",
+    422: "A parameter or the body is malformed.",
+    503: "The disk, the library or a model cannot be used.",
+}
 _ABOUT = """For teaching and research, not for clinical decisions.
 
 Every request needs the access token, as `Authorization: Bearer TOKEN` or `?token=TOKEN`. Times are seconds from a
-case's first frame. A failure is `{"detail": "one line that names the cause"}`."""
+case's first frame. A failure is `{"detail": "one line that names the cause"}`. What the HTTP layer
+refuses, for its size, its range or the number of connections, is plain text."""
+
+
+class Failure(BaseModel):
+    detail: str
 
 
 async def _refuse(_: Request, error: Exception) -> JSONResponse:
@@ -35,6 +54,17 @@ async def _refuse(_: Request, error: Exception) -> JSONResponse:
         return JSONResponse({"detail": f"{field}: {first['msg'].removeprefix('Value error, ')}"}, 422)
     status = next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), None)
     return JSONResponse({"detail": one_line(str(error)) if status else UNEXPECTED}, status or 500)
+
+
+async def _list_methods(request: Request, _: Exception) -> JSONResponse:
+    """Starlette names only those of the first route that has the path."""
+    allowed = [
+        method
+        for method in ("GET", "POST", "PATCH", "DELETE")
+        if any(route.matches({**request.scope, "method": method})[0] is Match.FULL for route in request.app.routes)
+    ]
+    allowed += ["HEAD"] if "GET" in allowed else []
+    return JSONResponse({"detail": "Method Not Allowed"}, 405, {"Allow": ", ".join(allowed)})
 
 
 def create_app(settings: Settings) -> FastAPI:
@@ -58,8 +88,18 @@ def create_app(settings: Settings) -> FastAPI:
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
         exception_handlers=dict.fromkeys((*_STATUSES, RequestValidationError, Exception), _refuse),
     )
+    app.add_exception_handler(405, _list_methods)
+    failures: dict[int | str, dict[str, Any]] = {
+        status: {"model": Failure, "description": meaning, "content": {"text/plain": {}}}
+        for status, meaning in _MEANINGS.items()
+    }
     for module in (cases, adding, media, corrections, finding, exports, live, packs):
-        app.include_router(module.router, prefix="/api")
+        app.include_router(
+            module.router,
+            prefix="/api",
+            dependencies=[Security(HTTPBearer(auto_error=False))],  # It only describes what `Guard` checks.
+            responses=failures,
+        )
     app.get("/", include_in_schema=False)(lambda: FileResponse(_STATIC / "index.html"))
     app.mount("/static", StaticFiles(directory=_STATIC))
     return app

@@ -29,6 +29,6 @@ def serve_demo(port: int | None = None, *, browser: bool = False) -> None:
         drawn = [drawing.submit(_add_case, library, recordings, number) for number in range(len(_SEEDS))]
         try:
             drawn[0].result()
-            serve(library.folder, port, folder=[recordings], browser=browser)
+            serve(library, port, folder=[recordings], browser=browser)
         finally:
             drawing.shutdown(cancel_futures=True)

@@ -14,14 +14,14 @@ import uvicorn
 
 from scrubin.errors import ScrubinError, reading
 from scrubin.library.folders import remember_folder
-from scrubin.library.store import Library
+from scrubin.library.store import Library, Named
 from scrubin.pack import Pack
-from scrubin.web.access import Access
 from scrubin.web.app import create_app
 from scrubin.web.guard import Guard
 from scrubin.web.site import Settings
 
 _USUAL_PORT = 8765
+_MOST_CONNECTIONS = 500
 
 
 def _token() -> str:
@@ -43,33 +43,24 @@ def _listen(port: int | None) -> socket.socket:
 
 
 class Server(uvicorn.Server):
-    """Takes the arguments of `serve`, and listens at once. `run()` blocks until `should_exit` is set."""
+    """Listens at once. `run()` blocks until `should_exit` is set."""
 
-    def __init__(
-        self,
-        library: str | Path | None = None,
-        port: int | None = None,
-        *,
-        folder: Sequence[str | Path] = (),
-        pack: Sequence[str | Path] = (),
-        upload_limit: float = 50,
-        device: str | None = None,
-    ) -> None:
-        if not 0 < upload_limit < 1e6:
-            raise ScrubinError(f"--upload-limit is a positive number of gigabytes, not {upload_limit:g}")
-        self.token, packs = _token(), [Pack.open(each) for each in pack]
-        self.library = Library(library, create=True)
-        self.library.sweep()
-        for each in folder:
-            remember_folder(self.library, Path(each))
-        self.app = create_app(Settings(self.library, Access(self.library, packs), round(upload_limit * 1e9), device))
+    def __init__(self, settings: Settings, port: int | None) -> None:
+        self.token, self.library, self.app = _token(), settings.library, create_app(settings)
         self._socket = _listen(port)
         self.origin = f"http://127.0.0.1:{self._socket.getsockname()[1]}"
         self.address = f"{self.origin}/?token={self.token}"
-        quiet = {"access_log": False, "log_config": None}  # An access log would hold the token, and searches.
-        super().__init__(
-            uvicorn.Config(Guard(self.app, self.token), ws="none", proxy_headers=False, lifespan="on", **quiet)  # type: ignore[arg-type]
+        config = uvicorn.Config(
+            Guard(self.app, self.token),
+            http="h11",  # It limits a request's line and headers.
+            ws="none",
+            lifespan="on",
+            proxy_headers=False,
+            limit_concurrency=_MOST_CONNECTIONS,
+            access_log=False,  # It would hold the token, and searches.
+            log_config=None,
         )
+        super().__init__(config)
 
     def run(self, sockets: list[socket.socket] | None = None) -> None:
         super().run([self._socket])
@@ -84,7 +75,7 @@ class Server(uvicorn.Server):
 
 
 def serve(
-    library: str | Path | None = None,
+    library: Named = None,
     port: int | None = None,
     *,
     folder: Sequence[str | Path] = (),
@@ -98,7 +89,14 @@ def serve(
     `folder` lists folders of recordings that the page may add from, and `pack` more packs that it may use.
     `upload_limit` is in gigabytes. The default `port` is 8765, or any free one if that is taken.
     """
-    server = Server(library, port, folder=folder, pack=pack, upload_limit=upload_limit, device=device)
+    if not 0 < upload_limit < 1e6:
+        raise ScrubinError(f"--upload-limit is a positive number of gigabytes, not {upload_limit:g}")
+    packs = [Pack.open(each) for each in pack]
+    opened = Library.of(library, create=True)
+    opened.sweep()
+    for each in folder:
+        remember_folder(opened, each)
+    server = Server(Settings(opened, packs, round(upload_limit * 1e9), device), port)
     print(f"Open {server.address}", flush=True)
     if browser:
         webbrowser.open(server.address)

@@ -2,20 +2,21 @@
 
 import asyncio
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Annotated, NoReturn
+from typing import Annotated, Any, NoReturn
 
 from fastapi import Depends, Path, Request
-from pydantic import BaseModel
+from pydantic import BaseModel, Strict
 
-from scrubin.library.cases import list_cases
+from scrubin.library.cases import list_cases, revision
 from scrubin.library.exporting import exports_folder
 from scrubin.library.privacy import blanked
+from scrubin.library.records import Time
 from scrubin.library.review import open_case
 from scrubin.library.store import Library
-from scrubin.storage import fingerprint
+from scrubin.pack import Pack
 from scrubin.web.access import Access
 from scrubin.web.broadcast import Broadcast
 from scrubin.web.processing import Processor
@@ -28,9 +29,9 @@ _PUSH_SECONDS = 0.5
 @dataclass(frozen=True)
 class Settings:
     library: Library
-    access: Access
-    upload_limit: int
-    """In bytes."""
+    packs: Sequence[Pack]
+    """On offer, besides the bundled and the adopted ones."""
+    upload_bytes: int
     device: str | None
 
 
@@ -44,18 +45,17 @@ class Activity(BaseModel):
 
 class Site:
     def __init__(self, settings: Settings) -> None:
-        self.settings, self.library, self.access = settings, settings.library, settings.access
+        self.settings, self.library = settings, settings.library
+        self.access = Access(self.library, settings.packs)
         self.loop = asyncio.get_running_loop()
         self.processor, self.tasks = Processor(self.library, settings.device), Tasks()
         self.streams: dict[int, Stream] = {}
         self.changes, self.is_closing = Broadcast(self.loop), False
 
     def activity(self) -> Activity:
-        tasks, cases = self.tasks.all(), list_cases(self.library)
+        tasks, in_hand = self.tasks.all(), list_cases(self.library, statuses=("processing", "recording"))
         return Activity(
-            revision=fingerprint([each.model_dump_json(exclude={"reached"}) for each in cases]),
-            reached={each.id: each.reached for each in cases if each.status in ("processing", "recording")},
-            tasks=tasks,
+            revision=revision(self.library), reached={each.id: each.reached for each in in_hand}, tasks=tasks
         )
 
     async def push_changes(self) -> NoReturn:
@@ -97,4 +97,11 @@ async def _site(request: Request) -> Site:
 
 
 Here = Annotated[Site, Depends(_site)]
-Id = Annotated[int, Path(ge=0, lt=2**63)]
+Id = Annotated[int, Path(ge=0, lt=2**53)]
+Seconds = Annotated[Time, Strict()]
+"""In a body, where `false` must not pass for 0."""
+
+
+def sending(media_type: str) -> dict[int | str, dict[str, Any]]:
+    """Describes a reply that is not JSON. A response class with this type would give it to the failures too."""
+    return {200: {"content": {media_type: {}}}}

@@ -10,8 +10,8 @@ from pydantic import BaseModel
 from scrubin.errors import ScrubinError
 from scrubin.events import Observation, State
 from scrubin.library.live import Recording
-from scrubin.library.media import jpeg
 from scrubin.pages import data_uri
+from scrubin.video.content import jpeg
 from scrubin.web.broadcast import Broadcast
 from scrubin.web.tasks import reported
 

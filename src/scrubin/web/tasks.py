@@ -10,9 +10,11 @@ from typing import Literal
 from pydantic import BaseModel
 
 from scrubin.errors import ScrubinError
+from scrubin.library.store import Busy
 from scrubin.output.wording import one_line
 
 UNEXPECTED = "an unexpected failure; the server's terminal has the details"
+_MOST_AT_ONCE = 8
 Kind = Literal["proxy", "export", "training"]
 Work = Callable[[Callable[[float], None]], list[str]]
 """It reports the seconds of video that it has done, and returns the names of what it made."""
@@ -69,7 +71,9 @@ class Tasks:
             if (earlier := self._latest.get((kind, case))) and earlier[0].status == "running":
                 if kind == "proxy":  # Another viewer wants the same thing.
                     return earlier[0]
-                raise ScrubinError(f"wait for the {kind} that is under way")
+                raise Busy(f"wait for the {kind} that is under way")
+            if sum(each.status == "running" for each, _, _ in self._latest.values()) >= _MOST_AT_ONCE:
+                raise Busy(f"{_MOST_AT_ONCE} proxies and exports are under way; try again when one is done")
             self._latest[kind, case] = task, (thread := Thread(target=run, daemon=True)), stop
             thread.start()
         return task

@@ -1,19 +1,21 @@
 """Adding recordings: from an added folder, or by upload."""
 
-from pathlib import Path, PureWindowsPath
+import re
+from collections.abc import Iterator
+from pathlib import Path
 from typing import Annotated
 
 import anyio
-from fastapi import APIRouter, HTTPException, Query, Request
+from fastapi import APIRouter, Depends, HTTPException, Query, Request
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field
 from starlette.requests import ClientDisconnect
 
-from scrubin.errors import ScrubinError, reading
-from scrubin.library.adding import enqueue
+from scrubin.errors import ScrubinError, Unavailable, reading
+from scrubin.library.adding import enqueuing
 from scrubin.library.records import Case, Details
 from scrubin.output.wording import one_line
-from scrubin.web.access import Entry, is_text
+from scrubin.web.access import Entry
 from scrubin.web.site import Here, Site
 
 router = APIRouter(tags=["adding"])
@@ -27,7 +29,7 @@ class Adding(BaseModel):
 
 
 class Upload(Details):
-    filename: str = Field(max_length=200)
+    filename: str = Field(max_length=255)
     pack: str | None = Field(default=None, description="Without one, a case to label from nothing.")
 
 
@@ -41,19 +43,28 @@ class Limits(BaseModel):
     upload_bytes: int
 
 
-def _enqueued(site: Site, path: Path, pack: str | None, details: Details, move: bool = False) -> Added:
-    if site.is_closing:  # Reading a whole drive takes hours.
-        raise ScrubinError("the server was stopped; add the rest again later")
-    if is_text(path):
-        return Added(error=one_line(f"{path}: not a video, but text"))
-    [added] = enqueue(site.library, path, pack, details, move=move)
-    site.processor.wake()
-    return Added(case=added.case, is_new=added.is_new, error=added.error and one_line(added.error))
+def _enqueued(site: Site, paths: list[Path], pack: str | None, details: Details, move: bool = False) -> list[Added]:
+    results = []
+    for added in enqueuing(site.library, paths, pack, details, move=move):
+        results.append(Added(case=added.case, is_new=added.is_new, error=added.error and one_line(added.error)))
+        site.processor.wake()
+        if site.is_closing:  # Reading a whole drive takes hours.
+            raise Unavailable("the server was stopped; add the rest again later")
+    return results
+
+
+def _scratch(site: Here) -> Iterator[Path]:
+    """As a dependency it runs in a thread, so that removing a large file holds up no other request."""
+    with site.library.scratch() as folder:
+        yield folder
+
+
+Scratch = Annotated[Path, Depends(_scratch, scope="function")]
 
 
 @router.get("/limits")
 def get_limits(site: Here) -> Limits:
-    return Limits(upload_bytes=site.settings.upload_limit)
+    return Limits(upload_bytes=site.settings.upload_bytes)
 
 
 @router.get("/folders")
@@ -68,29 +79,27 @@ def add_cases(site: Here, adding: Adding) -> list[Added]:
     pack = site.access.pack(adding.pack) if adding.pack else None
     if not (paths := [path for named in adding.paths for path in site.access.videos(named)]):
         raise ScrubinError("there is no video in that folder")
-    return [_enqueued(site, path, pack, adding.details) for path in paths]
+    return _enqueued(site, paths, pack, adding.details)
 
 
 @router.post("/uploads", status_code=202, max_body_size=2**62, openapi_extra=_BYTES)
-async def upload_case(site: Here, upload: Annotated[Upload, Query()], request: Request) -> Added:
+async def upload_case(site: Here, upload: Annotated[Upload, Query()], request: Request, scratch: Scratch) -> Added:
     """The body is the recording itself, up to the size that `/api/limits` states. It is streamed into the library."""
     pack = site.access.pack(upload.pack) if upload.pack else None
-    name = PureWindowsPath(upload.filename).name.lstrip(".")  # It splits at both kinds of slash.
-    if not name or not name.isprintable():
-        raise ScrubinError("the file needs a plain name")
-    limit = site.settings.upload_limit
+    if not (name := one_line(re.split(r"[/\\]", upload.filename)[-1]).lstrip(". ")):
+        raise ScrubinError("the file needs a name")
+    path, limit = scratch / name, site.settings.upload_bytes
     too_large = HTTPException(413, f"an upload may be up to {limit / 1e9:g} GB; add larger files from a folder")
     if int(request.headers.get("content-length", 0)) > limit:
         raise too_large
-    with site.library.scratch() as scratch:
-        with reading(name, ClientDisconnect):
-            async with await anyio.open_file(scratch / name, "wb") as file:
-                async for chunk in request.stream():
-                    if (limit := limit - len(chunk)) < 0:
-                        raise too_large
-                    await file.write(chunk)
-        given = {key: value for key, value in upload if key in Details.model_fields and value}
-        added = await run_in_threadpool(_enqueued, site, scratch / name, pack, Details(**given), move=True)
+    with reading(name, ClientDisconnect):
+        async with await anyio.open_file(path, "wb") as file:
+            async for chunk in request.stream():
+                if (limit := limit - len(chunk)) < 0:
+                    raise too_large
+                await file.write(chunk)
+    given = {key: value for key, value in upload if key in Details.model_fields and value}
+    [added] = await run_in_threadpool(_enqueued, site, [path], pack, Details(**given), move=True)
     if added.error:
-        raise ScrubinError(added.error.replace(str(scratch / name), name))
+        raise ScrubinError(added.error.replace(str(path), name))
     return added

@@ -7,12 +7,10 @@ from fastapi.responses import StreamingResponse
 
 from scrubin.events import Observation
 from scrubin.library import cases, deleting, jobs, review
-from scrubin.library.records import Case, Details, Review, Run
-from scrubin.times import LONGEST_CASE
-from scrubin.web.site import Activity, Here, Id
+from scrubin.library.records import Case, Details, Review, Run, Time
+from scrubin.web.site import Activity, Here, Id, sending
 
 router = APIRouter(tags=["cases"])
-Seconds = Annotated[float, Query(ge=0, le=LONGEST_CASE)]
 
 
 @router.get("/cases")
@@ -59,7 +57,7 @@ def reprocess_case(site: Here, case: Id, pack: Annotated[str | None, Body(embed=
 
 
 @router.get("/cases/{case}/observations")
-def list_observations(site: Here, case: Id, start: Seconds, end: Seconds) -> list[Observation]:
+def list_observations(site: Here, case: Id, start: Time, end: Time) -> list[Observation]:
     """What the model saw in each second, with the instruments' boxes."""
     return review.observations(site.library, case, start, end)
 
@@ -75,7 +73,7 @@ def get_activity(site: Here) -> Activity:
     return site.activity()
 
 
-@router.get("/activity/events", response_class=StreamingResponse)
+@router.get("/activity/events", response_class=StreamingResponse, responses=sending("text/event-stream"))
 async def follow_activity(site: Here) -> StreamingResponse:
     """Server-sent events: an `activity` whenever it changes."""
     return site.changes.response()

@@ -6,38 +6,44 @@ from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
 from scrubin.library import corrections, notes
-from scrubin.library.records import Comment, Correction, Time, Verdict
-from scrubin.web.site import Here, Id
+from scrubin.library.records import Comment, Correction, Line, Text, Verdict
+from scrubin.web.site import Here, Id, Seconds
 
 router = APIRouter(prefix="/cases/{case}", tags=["corrections"])
 
 
 class Relabelling(BaseModel):
     lane: Literal["phase", "step", "view"]
-    start: Time
-    end: Time
+    start: Seconds
+    end: Seconds
     name: str | None
 
 
 class Move(BaseModel):
     lane: Literal["phase", "step"]
-    at: Time
-    to: Time
+    at: Seconds
+    to: Seconds
 
 
 class Fix(BaseModel):
     """A triplet's name is `instrument/action/target`. Without `wrong` it adds one; without `right` it removes one."""
 
     lane: Literal["triplet", "instrument"]
-    start: Time
-    end: Time
+    start: Seconds
+    end: Seconds
     wrong: str | None = None
     right: str | None = None
 
 
 class Judgement(BaseModel):
-    start: Time = Field(description="The advice's start.")
+    start: Seconds = Field(description="The advice's start.")
     verdict: Verdict | None
+
+
+class Commenting(BaseModel):
+    time: Seconds
+    text: Text
+    author: Line = ""
 
 
 @router.post("/corrections/label")
@@ -68,14 +74,14 @@ def confirm_stages(site: Here, case: Id) -> Correction:
     return corrections.confirm(site.library, case)
 
 
-@router.delete("/corrections/{correction}", status_code=204)
+@router.delete("/corrections/{correction:int}", status_code=204)
 def undo_correction(site: Here, case: Id, correction: Id) -> None:
     with site.changing_what_is_hidden(case):
         corrections.undo(site.library, case, correction)
 
 
 @router.post("/comments")
-def add_comment(site: Here, case: Id, comment: Comment) -> Comment:
+def add_comment(site: Here, case: Id, comment: Commenting) -> Comment:
     return notes.add_comment(site.library, case, comment.time, comment.text, comment.author)
 
 

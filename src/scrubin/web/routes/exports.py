@@ -5,13 +5,15 @@ from typing import Any, Literal
 
 from fastapi import APIRouter
 from fastapi.responses import FileResponse
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, StrictBool
 
+from scrubin.events import Box
 from scrubin.library import exporting, notes, privacy
-from scrubin.library.records import Mask, Run, Time
+from scrubin.library.cases import find_case
+from scrubin.library.records import Mask, Run
 from scrubin.library.review import open_case
 from scrubin.library.store import NotFound
-from scrubin.web.site import Here, Id
+from scrubin.web.site import Here, Id, Seconds, sending
 from scrubin.web.tasks import Task
 
 router = APIRouter(prefix="/cases/{case}", tags=["exports"])
@@ -29,9 +31,15 @@ _ENDINGS: dict[Kind, str] = {
 
 class Export(BaseModel):
     kinds: list[Kind] = Field(min_length=1)
-    start: Time | None = None
-    end: Time | None = None
-    identified: bool = Field(default=False, description="True applies only your own masks.")
+    start: Seconds | None = None
+    end: Seconds | None = None
+    identified: StrictBool = Field(default=False, description="True applies only your own masks.")
+
+
+class Masking(BaseModel):
+    start: Seconds = 0
+    end: Seconds | None = None
+    area: Box | None = Field(default=None, description="Left, top, right and bottom, in fractions of the picture.")
 
 
 @router.get("/blanked")
@@ -41,8 +49,8 @@ def list_blanked(site: Here, case: Id) -> list[Run]:
 
 
 @router.post("/masks")
-def add_mask(site: Here, case: Id, mask: Mask) -> Mask:
-    """The area is left, top, right and bottom, in fractions of the picture."""
+def add_mask(site: Here, case: Id, mask: Masking) -> Mask:
+    """Without an end it lasts to the case's, and without an area it hides everything."""
     with site.changing_what_is_hidden(case):
         return notes.add_mask(site.library, case, mask.start, mask.end, mask.area)
 
@@ -55,6 +63,7 @@ def remove_mask(site: Here, case: Id, mask: Id) -> None:
 @router.post("/exports", status_code=202)
 def start_export(site: Here, case: Id, export: Export) -> Task:
     """Follow it at `/api/activity`. Its `made` then names the files."""
+    notes.clipped(find_case(site.library, case), export.start or 0, export.end)
     folder = exporting.exports_folder(site.library, case)
     # A case's own name is often a patient's.
     stem = f"case-{case}{'-identified' if export.identified else ''}"
@@ -67,7 +76,7 @@ def start_export(site: Here, case: Id, export: Export) -> Task:
     return site.tasks.start("export", case, work)
 
 
-@router.get("/exports/{name}", response_class=FileResponse)
+@router.get("/exports/{name}", response_class=FileResponse, responses=sending("*/*"))
 def download_export(site: Here, case: Id, name: str) -> FileResponse:
     folder = exporting.exports_folder(site.library, case)
     if name not in [each.name for each in folder.glob("case-*")]:

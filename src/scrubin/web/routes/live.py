@@ -8,12 +8,11 @@ from fastapi import APIRouter
 from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, Field
 
-from scrubin.errors import ScrubinError
 from scrubin.library.live import Recording, record
 from scrubin.library.records import Details
-from scrubin.library.store import NotFound
+from scrubin.library.store import Busy, NotFound
 from scrubin.web.broadcast import Broadcast
-from scrubin.web.site import Here, Id, Site
+from scrubin.web.site import Here, Id, Site, sending
 from scrubin.web.streams import Stream, StreamStatus
 
 router = APIRouter(prefix="/live", tags=["live"])
@@ -44,7 +43,7 @@ def start_stream(site: Here, start: Start) -> StreamStatus:
     (source, shown), pack = site.access.source(start.source.strip()), site.access.pack(start.pack)
     streams = list(site.streams.values())
     if sum(each.is_running for each in streams) >= _MOST_AT_ONCE:
-        raise ScrubinError(f"up to {_MOST_AT_ONCE} streams can run at once; stop one first")
+        raise Busy(f"up to {_MOST_AT_ONCE} streams can run at once; stop one first")
     for ended in [each for each in streams if not each.is_running][:-_MOST_KEPT]:
         site.streams.pop(ended.about.id, None)
 
@@ -67,7 +66,7 @@ def get_stream(site: Here, stream: Id) -> StreamStatus:
     return _stream(site, stream).about
 
 
-@router.get("/{stream}/events", response_class=StreamingResponse)
+@router.get("/{stream}/events", response_class=StreamingResponse, responses=sending("text/event-stream"))
 async def follow_stream(site: Here, stream: Id) -> StreamingResponse:
     """Server-sent events: each of the pipeline's under its type, `status`, `picture` (a data URI) and at last `end`.
 

@@ -6,19 +6,17 @@ from fastapi import APIRouter, Query
 from fastapi.responses import FileResponse, Response
 
 from scrubin.library import media
+from scrubin.library.records import Time
 from scrubin.library.store import NotFound
-from scrubin.web.routes.cases import Seconds
-from scrubin.web.site import Here, Id
+from scrubin.web.site import Here, Id, sending
 from scrubin.web.tasks import Task
 
 router = APIRouter(prefix="/cases/{case}", tags=["media"])
+_JPEG = "image/jpeg"
+_RANGES = {206: {"description": "The range that was asked for."}, 416: {"description": "It lies outside the file."}}
 
 
-class Jpeg(Response):
-    media_type = "image/jpeg"
-
-
-@router.get("/video", response_class=FileResponse)
+@router.get("/video", response_class=FileResponse, responses=sending("*/*") | _RANGES)
 def get_video(site: Here, case: Id) -> FileResponse:
     """The original or its proxy. Range requests are answered."""
     if not (path := media.playable(site.library, case)):
@@ -27,21 +25,21 @@ def get_video(site: Here, case: Id) -> FileResponse:
 
 
 @router.post("/proxy")
-def make_proxy(site: Here, case: Id) -> Task | None:
-    """Starts on a copy that a browser can play. Null if none is needed."""
-    if media.playable(site.library, case):
+def make_proxy(site: Here, case: Id, always: bool = False) -> Task | None:
+    """Starts on a copy that a browser can play. Null if none is needed; `always` is for when the original failed."""
+    if media.playable(site.library, case) and not always:
         return None
-    return site.tasks.start("proxy", case, lambda advance: [media.make_proxy(site.library, case, advance).name])
+    return site.tasks.start("proxy", case, lambda advance: [media.make_proxy(site.library, case, advance, always).name])
 
 
-@router.get("/frame", response_class=Jpeg)
+@router.get("/frame", response_class=Response, responses=sending(_JPEG))
 def get_frame(
-    site: Here, case: Id, time: Seconds, width: Annotated[int, Query(ge=16, le=1920)] = 640, deidentified: bool = False
-) -> Jpeg:
+    site: Here, case: Id, time: Time, width: Annotated[int, Query(ge=16, le=1920)] = 640, deidentified: bool = False
+) -> Response:
     """With `deidentified`, as an export would show it."""
-    return Jpeg(media.frame_jpeg(site.library, case, time, width, deidentified))
+    return Response(media.frame_jpeg(site.library, case, time, width, deidentified), media_type=_JPEG)
 
 
-@router.get("/thumbnail", response_class=Jpeg)
-def get_thumbnail(site: Here, case: Id) -> Jpeg:
-    return Jpeg(media.thumbnail(site.library, case))
+@router.get("/thumbnail", response_class=Response, responses=sending(_JPEG))
+def get_thumbnail(site: Here, case: Id) -> Response:
+    return Response(media.thumbnail(site.library, case), media_type=_JPEG)

@@ -30,7 +30,7 @@ function row(item, refresh) {
   return h("div", { class: "case" },
     h("a", { class: "thumbnail", href, tabindex: -1, "aria-hidden": "true" }, icon("film"), picture, item.duration > 0 && h("time", {}, clock(item.duration))),
     h("div", { class: "about" },
-      h("div", { class: "row" }, h("a", { href }, h("b", {}, item.name)), simulated(item), item.tags.map((tag) => badge(tag))),
+      h("div", { class: "row" }, h("a", { href, title: item.files.join("\n") }, h("b", {}, item.name)), simulated(item), item.tags.map((tag) => badge(tag))),
       h("div", { class: "muted" }, item.procedure), item.error && h("small", { class: "problem" }, item.error)),
     h("div", { class: "ribbon" }),
     h("div", {}, item.trainee && h("a", { href: link("trainees", item.trainee) }, item.trainee), h("div", { class: "muted" }, day(item.date))),
@@ -46,7 +46,7 @@ export default async function library({ signal }) {
   let [most, revision] = [PAGE, null];
   const [list, total] = [h("div"), h("span")];
   const offline = note("warn", "The server does not answer. Start it again, and open the address that it prints.");
-  const name = input("name", "", { type: "search", placeholder: "Filter by name", "aria-label": "Filter by name" });
+  const name = input("name", "", { type: "search", placeholder: "Filter by name or folder", "aria-label": "Filter by name or folder" });
   const pickers = Object.keys(FILTERS).map((key) => h("select", { name: key, "aria-label": `Filter by ${key}` }));
   const filters = h("div", { class: "filters", oninput: () => show() }, name, pickers);
   const add = () => button("plus", "Add recordings", () => addRecordings(cases, refresh), { class: "primary" });
@@ -69,7 +69,7 @@ export default async function library({ signal }) {
       const chosen = values.includes(picker.value) ? picker.value : "";
       fill(picker, ["", ...values].map((value) => h("option", { value }, value || `Any ${picker.name}`))).value = chosen;
     }
-    const matching = cases.filter((item) => item.name.toLowerCase().includes(name.value.toLowerCase())
+    const matching = cases.filter((item) => [item.name, ...item.files].join("\n").toLowerCase().includes(name.value.toLowerCase())
       && pickers.every((picker) => !picker.value || FILTERS[picker.name](item).includes(picker.value)));
     [filters.hidden, retry.hidden] = [!cases.length, failures().length < 2];
     const waiting = cases.filter((item) => item.status === "queued").length;

@@ -15,8 +15,7 @@ async function call(method, address, body) {
 }
 
 export const get = (path, options) => call("GET", url(path, options));
-export const post = (path, body) => call("POST", url(path), body);
-export const put = (path, body) => call("PUT", url(path), body);
+export const post = (path, body, options) => call("POST", url(path, options), body);
 export const patch = (path, body) => call("PATCH", url(path), body);
 export const remove = (path) => call("DELETE", url(path));
 
@@ -51,8 +50,8 @@ export function listen(path, handlers, signal) {
 }
 
 /** Resolves once the case has a copy that a browser can play, and in which any frame is quick to reach. */
-export async function playable(item, progress, signal) {
-  const proxy = await post(`cases/${item.id}/proxy`);
+export async function playable(item, progress, signal, always = false) {
+  const proxy = await post(`cases/${item.id}/proxy`, undefined, { always });
   const making = (reached) => progress(`Making a copy that this browser can play: ${share(reached / (item.duration || Infinity))}`);
   if (proxy) await finished(proxy, making, signal);
 }

@@ -32,7 +32,8 @@ export function packField(packs, chosen = "", more = []) {
 }
 
 export async function editDetails(item, then) {
-  const fields = [field("Name", input("name", item.name, { required: true })), detailFields(item, await get("cases"))];
+  const fields = [field("Name", input("name", item.name, { required: true })), detailFields(item, await get("cases")),
+    item.files.map((path) => h("small", { class: "path" }, path))];
   dialog("Case details", fields, "Save", (values) => patch(`cases/${item.id}`, detailsOf(values)).then(then));
 }
 

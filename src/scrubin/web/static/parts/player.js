@@ -11,6 +11,7 @@ export const SPEEDS = [0.25, 0.5, 1, 1.5, 2, 4, 8];
 export class Player {
   #watchers = [];
   #frame = 0;
+  #hasFailed = false;
 
   constructor(item, signal, time = 0) {
     Object.assign(this, { item, signal, duration: item.duration ?? 0, time });
@@ -34,12 +35,13 @@ export class Player {
     video.onplay = video.onpause = () => (fill(play, icon(video.paused ? "play" : "pause")), this.#tick());
     video.ontimeupdate = () => this.#tick();
     video.onloadedmetadata = () => {
-      this.picture.style.setProperty("--shape", video.videoWidth / video.videoHeight || 16 / 9);
+      if (!video.videoWidth) return this.#recover(); // Only its sound can be played.
+      this.picture.style.setProperty("--shape", video.videoWidth / video.videoHeight);
       video.currentTime = this.time;
     };
-    video.onloadeddata = () => fill(this.cover);
+    video.onloadeddata = () => video.videoWidth && fill(this.cover);
     this.ready = new Promise((resolve) => video.addEventListener("loadeddata", resolve));
-    video.onerror = () => this.#fail(new Error("the recording cannot be played. If it is on a drive, is the drive connected?"));
+    video.onerror = () => this.#recover();
     signal.addEventListener("abort", () => (video.removeAttribute("src"), video.load()));
     this.#load();
   }
@@ -65,7 +67,7 @@ export class Player {
 
   #tick() {
     cancelAnimationFrame(this.#frame);
-    if (!this.video.readyState) return;
+    if (!this.video.readyState || this.video.error) return;
     this.#announce(this.video.currentTime);
     if (!this.video.paused) this.#frame = requestAnimationFrame(() => this.#tick());
   }
@@ -74,10 +76,18 @@ export class Player {
     fill(this.cover, failed(error, () => this.#load()));
   }
 
+  /** Browsers differ in what they play, and give up at a damaged frame, so a failure is first met with a proxy. */
+  #recover() {
+    if (this.video.error?.code === MediaError.MEDIA_ERR_NETWORK) return this.#fail(new Error("the recording could not be read. Is its drive connected?"));
+    if (this.#hasFailed) return this.#fail(new Error("this browser cannot play the recording"));
+    this.#hasFailed = true;
+    this.#load();
+  }
+
   async #load() {
     fill(this.cover, loading("Loading the recording"));
     try {
-      await playable(this.item, (text) => fill(this.cover.querySelector("p"), text), this.signal);
+      await playable(this.item, (text) => fill(this.cover.querySelector("p"), text), this.signal, this.#hasFailed);
       if (!this.signal.aborted) this.video.src = url(`cases/${this.item.id}/video`);
     } catch (error) {
       this.#fail(error);
