@@ -43,6 +43,14 @@ def test_a_model_is_asked_for_once(hub, model, revision, is_sharded):
     assert not hub.asked
 
 
+@pytest.mark.parametrize("status", [403, 404])
+def test_a_mirror_need_not_say_why_a_file_is_absent(hub, model, status):
+    shard(model, "part-1.safetensors")
+    hub.refused = {"model.safetensors": status, "absent.json": status}
+    assert (MODEL.folder() / "part-1.safetensors").exists()
+    assert MODEL.optional_file("absent.json") is None
+
+
 def test_with_no_network_there_is_one_try_and_a_remedy(hub, model, monkeypatch):
     hub.go_down()
     monkeypatch.setattr("time.sleep", lambda seconds: pytest.fail("it waited to try again"))

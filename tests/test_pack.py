@@ -75,10 +75,10 @@ def test_a_hub_id_is_downloaded_once_and_a_mistyped_folder_never(hub, copy, monk
 
 def test_an_interrupted_download_does_not_leave_a_pack_without_its_coach(hub, copy):
     hub.publish("someone/pegs", copy)
-    hub.refused.add("coach.toml")
-    with pytest.raises(ScrubinError, match="cannot download someone/pegs"):
+    hub.refused["coach.toml"] = 403
+    with pytest.raises(ScrubinError, match=r"cannot download someone/pegs.*403"):
         Pack.open("someone/pegs")
-    hub.refused.clear()
+    hub.refused = {"adapter.safetensors": 404}  # As a mirror says that it has no such file.
     assert Pack.open("someone/pegs").hash == BUNDLED.hash
 
 

@@ -6,6 +6,7 @@ What is in the cache is used without asking for a newer version, so only a first
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from http import HTTPStatus
 from pathlib import Path
 from typing import Self
 
@@ -90,8 +91,8 @@ class Pretrained(BaseModel):
         model = self.pinned()
         folder = model.file(CONFIG).parent
         check_model(folder)
-        if not (model.cached(WEIGHTS) or model.cached(INDEX) or model.download(WEIGHTS) or model.download(INDEX)):
-            raise Unavailable(f"{self.id}: the model has no {WEIGHTS}")
+        if not (model.cached(INDEX) or model.optional_file(WEIGHTS)):
+            model.optional_file(INDEX)
         for name in (*also, *model._weights()):
             model.file(name)
         return folder
@@ -118,7 +119,7 @@ class Pretrained(BaseModel):
 
     def optional_file(self, name: str) -> Path | None:
         if self._look_up(name) is None:
-            with suppress(Unreachable):  # A cache that another program filled does not say which files are absent.
+            with suppress(Unavailable):  # Neither a mirror nor another program's cache says which files are absent.
                 return self.download(name)
         return self.cached(name)
 
@@ -144,9 +145,11 @@ class Pretrained(BaseModel):
         from huggingface_hub import errors, get_hf_file_metadata, hf_hub_download, hf_hub_url
 
         with self._asking(), suppress(errors.RemoteEntryNotFoundError):
-            # One try first: with no network, the download itself would keep trying for up to six minutes.
-            with suppress(errors.HfHubHTTPError):
+            try:  # One try first: with no network, the download itself would keep trying for up to six minutes.
                 get_hf_file_metadata(hf_hub_url(self.id, name, revision=self.revision))
+            except errors.HfHubHTTPError as error:
+                if type(error) is errors.HfHubHTTPError and error.response.status_code == HTTPStatus.NOT_FOUND:
+                    return None  # A mirror's, which lacks the header that the client goes by.
             return Path(hf_hub_download(self.id, name, revision=self.revision))
         return None
 
@@ -178,4 +181,7 @@ class Pretrained(BaseModel):
 
 
 def _cause(error: Exception) -> str:
-    return "; ".join(line for line in str(error).splitlines()[:3] if line) or type(error).__name__
+    from huggingface_hub.errors import LocalEntryNotFoundError
+
+    cause = error.__cause__ if isinstance(error, LocalEntryNotFoundError) else error  # Its own text fits any cause.
+    return "; ".join(line for line in str(cause).splitlines()[:3] if line) or type(cause).__name__

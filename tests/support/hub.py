@@ -20,7 +20,7 @@ class Handler(BaseHTTPRequestHandler):
         if revision not in ("main", commit):
             return self.answer(404, {"X-Error-Code": "RevisionNotFound"})
         if name in self.server.refused:
-            return self.answer(403, {})
+            return self.answer(self.server.refused[name], {})
         if not (folder / name).is_file():
             return self.answer(404, {"X-Error-Code": "EntryNotFound", "X-Repo-Commit": commit})
         size, tag = (folder / name).stat().st_size, sha1(f"{commit}/{name}".encode()).hexdigest()
@@ -44,7 +44,7 @@ class Handler(BaseHTTPRequestHandler):
 class Hub(ThreadingHTTPServer):
     def __init__(self, cache):
         super().__init__(("127.0.0.1", 0), Handler)
-        self.cache, self.repositories, self.asked, self.refused = cache, {}, [], set()
+        self.cache, self.repositories, self.asked, self.refused = cache, {}, [], {}
 
     def publish(self, repository, folder, commit="a" * 40):
         self.repositories[repository] = commit, folder

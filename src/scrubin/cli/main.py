@@ -4,6 +4,7 @@ import logging
 import os
 import signal
 import sys
+from io import TextIOWrapper
 from typing import Annotated
 
 from typer import Exit, Option, Typer
@@ -61,6 +62,8 @@ def main() -> None:
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
     if not sys.stderr.isatty():
         os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
+    if isinstance(sys.stdout, TextIOWrapper):  # A name that the terminal cannot spell should not end a run.
+        sys.stdout.reconfigure(errors="backslashreplace")
     logger = logging.getLogger("scrubin")
     logger.addHandler(logging.StreamHandler())
     logger.setLevel(logging.INFO)
