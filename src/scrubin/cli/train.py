@@ -5,6 +5,8 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
+from scrubin.cli.options import Ray
+
 
 def train(
     recipe: Annotated[
@@ -24,6 +26,7 @@ def train(
     variant: Annotated[
         Literal["transitions", "flat", "every_window"] | None, Option(help="Where the narrator marks the state.")
     ] = None,
+    ray: Ray = None,
 ) -> None:
     """Train and score a pack from a corpus or from labelled cases. Run it again to resume."""
     options = dict(locals())  # The Python call takes the same names.

@@ -20,13 +20,13 @@ from scrubin.procedure import Procedure
 from scrubin.speech.formats import read_transcript
 from scrubin.speech.models import PUNCTUATOR
 from scrubin.speech.transcript import Dropped, Transcript
-from scrubin.storage import appearing_whole, fingerprint, stamp
+from scrubin.storage import appearing_whole, fingerprint, sampled_content, stamp
 from scrubin.video.file import VideoFiles
 
 if TYPE_CHECKING:
     from scrubin.speech.recognition import Recogniser
 
-_REVISION = 1  # Raise it when a kept result would no longer be what today's code gives.
+_HEARING, _CURATING = 1, 2  # Raise one when what was kept of that stage is no longer what today's code gives.
 
 
 class Curated(BaseModel):
@@ -60,7 +60,7 @@ class Curator:
 
     @cached_property
     def _settings(self) -> str:
-        return fingerprint(_REVISION, self.model.name, self.glossary.terms, self.procedure)
+        return fingerprint(_CURATING, self.model.name, self.glossary.terms, self.procedure)
 
     @cached_property
     def _recogniser(self) -> "Recogniser":
@@ -69,12 +69,16 @@ class Curator:
         return Recogniser(self.speech_model, self.device)
 
     def _transcript(self, recording: Recording) -> Transcript:
-        if recording.transcript:
-            return read_transcript(recording.transcript)
-        nouns = [term for term in Glossary.of(self.procedure).terms if term.kind != "action"] if self.procedure else []
-        hints = [term.name for term in nouns]
-        path = self.work / f"{fingerprint(_REVISION, stamp(recording.path), self._recogniser.models, hints)}.heard.json"
-        _keep(path, lambda: self._recogniser.transcribe(recording.path, hints))
+        if written := recording.transcript:  # Kept too, since finding its sentences may take a language model.
+            return self._heard(lambda: read_transcript(written), written.name, sampled_content(written))
+        terms = Glossary.of(self.procedure).terms if self.procedure else []
+        hints, recogniser = [term.name for term in terms if term.kind != "action"], self._recogniser
+        return self._heard(
+            lambda: recogniser.transcribe(recording.path, hints), stamp(recording.path), recogniser.models, hints
+        )
+
+    def _heard(self, hear: Callable[[], Transcript], *key: object) -> Transcript:
+        _keep(path := self.work / f"{fingerprint(_HEARING, *key)}.heard.json", hear)
         return Transcript.model_validate_json(path.read_bytes())
 
     def _curated(self, recording: Recording, transcript: Transcript, chapters: list[Chapter]) -> Curated:

@@ -4,9 +4,9 @@ from collections.abc import Generator, Iterable
 from contextlib import closing
 from typing import NamedTuple
 
+from scrubin.coaching.coach import open_coach
 from scrubin.coaching.debrief import Debrief
 from scrubin.coaching.debriefing import Debriefing
-from scrubin.coaching.opening import open_coach
 from scrubin.engine import Engine
 from scrubin.events import Event, Summary
 from scrubin.library.digest import Digest, store_output
