@@ -1,5 +1,8 @@
+import random
+import re
 import subprocess
 import sys
+from itertools import product
 
 import pytest
 from hypothesis import given
@@ -27,16 +30,13 @@ there's no need to {0}
 make sure you aren't {1}|hold off on {1}|I'd rather you didn't {0}|keep going without {1}|don't, uh, {0}
 don't... {0}
 don't accidentally {0}|it's a bad idea to {0}|I don't think you should {0}
-you're not meant to {0}|don't don't {0}"""
+you're not meant to {0}|don't don't {0}|don't, whatever you do, {0}|never, and I mean never, {0}
+you don't want to, you know, {0}|it's best if you don't {0}|it's not yet time to {0}|you musn't {0}"""
 ASKING = """{0}|no, {0}|no no {0}|don't be afraid to {0}|don't forget to {0}|don't stop {1}|why don't you {0}
 keep {1}|there's no harm in {1}
 don't worry just {0}|it can't hurt to {0}|no reason not to {0}|shouldn't you {0}|so you can {0}"""
-OPENINGS = st.sampled_from(
-    ["", "okay so ", "good ", "yeah ", "no, ", "wait, ", "that's fine but ", "John, ", "careful, "]
-)
-ENDINGS = st.sampled_from(
-    ["", " there", " like that", ", okay?", " please", " with your left hand", " until I say", "!"]
-)
+OPENINGS = ["", "okay so ", "good ", "yeah ", "no, ", "wait, ", "that's fine but ", "John, ", "careful, "]
+ENDINGS = ["", " there", " like that", ", okay?", " please", " with your left hand", " until I say", "!"]
 
 
 def gists(reader, text, **options):
@@ -47,13 +47,12 @@ def gists(reader, text, **options):
 def test_labelled_lines(urology, name):
     lines = labelled(name)
     result = score(lines, [urology(text) for text, _ in lines])
-    assert result.polarity >= (0.94 if name == "indirect" else 0.97), result.mistakes
+    assert result.polarity >= (0.94 if name in ("indirect", "tenth") else 0.97), result.mistakes
     assert result.slot_accuracy >= 0.85
     assert result.false_orders <= 3
     # The later sets leave asides such as "go on" unlabelled.
-    assert (
-        result.extra <= (0.1 if name in ("seventh", "eighth", "ninth", "indirect", "plain") else 0.05) * result.triplets
-    )
+    has_asides = name in ("seventh", "eighth", "ninth", "tenth", "indirect", "plain")
+    assert result.extra <= (0.1 if has_asides else 0.05) * result.triplets
 
 
 def test_the_score_counts_a_lost_negation_and_a_missing_triplet():
@@ -64,11 +63,13 @@ def test_the_score_counts_a_lost_negation_and_a_missing_triplet():
 
 
 @pytest.mark.parametrize(("frames", "polarity"), [(FORBIDDING, "dont"), (ASKING, "do")], ids=["dont", "do"])
-@given(OPENINGS, st.sampled_from(VERBS), st.sampled_from(["the bladder", "that vessel"]), ENDINGS)
-def test_polarity_holds_in_every_frame(urology, frames, polarity, opening, verb, target, ending):
-    for frame in frames.replace("\n", "|").split("|"):
-        text = f"{opening}{frame.format(*verb)} {target}{ending}"
-        assert {triplet.polarity for triplet in urology(text) if triplet.action == verb[2]} == {polarity}, text
+def test_polarity_holds_in_every_frame(urology, frames, polarity):
+    choice, wrong = random.Random(0).choice, []
+    for frame, opening, verb in product(re.split("[|\n]", frames), OPENINGS, VERBS):
+        text = f"{opening}{frame.format(*verb)} {choice(['the bladder', 'that vessel'])}{choice(ENDINGS)}"
+        if {triplet.polarity for triplet in urology(text) if triplet.action == verb[2]} != {polarity}:
+            wrong.append(text)
+    assert wrong == []
 
 
 @pytest.mark.parametrize(
@@ -114,6 +115,7 @@ def test_lines(urology, text, expected):
         "cut that and we're here all night",
         "keep a finger's breadth from the ureter",
         "Did you cut it? No.",
+        "the hook is going to burn the gut",
     ],
 )
 def test_doubt_gives_no_order(urology, text):
@@ -145,7 +147,9 @@ def test_without_an_ontology_slots_hold_the_words_even_unknown_ones():
     assert gists(Reader(), "don't smoosh the frobnicator") == [(None, "smoosh", "frobnicator", "dont")]
 
 
-@pytest.mark.parametrize("dont", ["don t", "do n't", "don&#39;t", "don\u00e2\u20ac\u2122t", "don?t", "\x1b[32mDon't"])
+@pytest.mark.parametrize(
+    "dont", ["don t", "do n't", "do nt", "donot", "don&#39;t", "don\u00e2\u20ac\u2122t", "don?t", "\x1b[32mDon't"]
+)
 def test_a_mangled_apostrophe_still_forbids(urology, dont):
     assert gists(urology, f"{dont} cut") == [(None, "cut", None, "dont")]
 

@@ -22,9 +22,11 @@ _REWRITES = [
     for pattern, written in (
         (r"can'?t|cannot", "can not"),
         (r"won'?t", "will not"),
-        (r"n't", "not"),
+        (r"n'?t", "not"),
+        (r"donot|dnt", "do not"),
         (r"ain'?t", "are not"),
         (rf"({_AUXILIARIES})n'?t", r"\1 not"),
+        (r"(\w+)n't(?:'ve)?", r"\1 not"),
         (r"let'?s", "let us"),
         (r"(it|that|there|here|what|where|who|how|he|she)'s|(that|there|what)s", r"\1\2 is"),
         (r"(\w+)'re|(you|they)re", r"\1\2 are"),
@@ -123,6 +125,7 @@ def inflections(verb: str) -> Iterator[tuple[str, Form]]:
     for stem in (verb, verb.removesuffix("e"), verb + verb[-1], re.sub("ie$", "y", verb)):
         if len(stem) > 1:
             yield stem + "ing", "ing"
+            yield stem + "in", "ing"  # As it is said: "pullin'".
     regular = (verb.removesuffix("e") + "ed", verb + verb[-1] + "ed", re.sub("y$", "i", verb) + "ed")
     for past in (*regular, *_IRREGULAR.get(verb, "").split()):
         yield past, "past"

@@ -41,7 +41,8 @@ class Clause:
         """The piece that best names the action: a full verb, else a noun such as "traction", else a direction."""
         # In "try to avoid the vein", "try" only leads up to the negation.
         negation = max((piece.start for piece in self.having(*NEGATIONS)), default=0)
-        actions = [piece for piece in self.having(Role.ACTION) if piece.start >= negation or not piece.is_a("light")]
+        actions = self.having(Role.ACTION)
+        actions = [piece for piece in actions if piece.start >= negation or not piece.is_a("light", "alarm")]
         verbs = [piece for piece in actions if piece.is_verb and piece.text != "be"]
         full = [piece for piece in verbs if not piece.is_a("light")]
         nouns = [] if verbs and verbs[-1].is_a("motion") else [piece for piece in actions if piece.form == "noun"]
@@ -76,6 +77,8 @@ class Clause:
                 mood = replace(mood, role=Role.ORDER)
             elif mood and mood.role is Role.DOING and piece.text == "going to":  # "You're just going to".
                 mood = replace(mood, role=Role.FUTURE)
+            elif self.pieces[0].role is Role.NEGATOR and piece.text in ("do you", "should you"):
+                mood = None  # "Under no circumstances do you cut".
             elif piece.role in MOODS and not (mood and _outlasts(mood, piece)):
                 mood = piece
         return mood
@@ -89,6 +92,8 @@ class Clause:
             return piece.text != "do not"
         if piece.words[-1] == "is" and following.is_bare_verb:
             return self.says("do", "want")
+        if piece.words[-1] == "is" and following.text == "do not":
+            return True
         return piece.text in ("not", "is") and following.role is Role.TO
 
     def _is_caution_about(self, manner: Piece, act: Piece) -> bool:

@@ -5,7 +5,7 @@ from typing import Literal
 
 from scrubin.mining.english import Role
 from scrubin.mining.grammar.drafts import Draft
-from scrubin.mining.grammar.piece import NEGATIONS, Piece
+from scrubin.mining.grammar.piece import ASIDES, NEGATIONS, Piece
 
 Outcome = Literal["good", "bad"] | None
 
@@ -27,7 +27,7 @@ def outcome_of(pieces: list[Piece]) -> Outcome:
 
 def foretells(draft: Draft) -> bool:
     """Whether the next clause of the sentence says what happens, and is no advice of its own."""
-    if not draft.later or Role.END in draft.later[0].clause.links:
+    if not draft.later or draft.later[0].clause.is_linked_by(Role.END, *ASIDES):
         return False
     sequel = draft.later[0]
     is_stated = sequel.clause.is_in_mood(Role.FUTURE, Role.DOING, Role.WARNING, Role.OTHER)

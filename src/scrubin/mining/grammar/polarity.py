@@ -95,6 +95,8 @@ def _continues(before: Draft, draft: Draft) -> bool:
 
 def _continues_prohibition(before: Draft, draft: Draft, is_parallel: bool) -> bool:
     clause = draft.clause
+    if clause.says("more") and before.clause.says("less"):
+        return False
     if Role.ALTERNATIVE in clause.links:
         return is_parallel or before.clause.is_negated
     if not is_parallel or any(piece.is_bare_verb for piece in clause.lead):

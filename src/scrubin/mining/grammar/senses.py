@@ -6,18 +6,18 @@ from scrubin.mining.english import Role
 from scrubin.mining.grammar.piece import DEGREES, NOUNS, STOPS, Piece
 
 _EDGE = Piece(Role.END, (".",), 0)
-_REACH = 4
+_BEHIND, _AHEAD = 12, 4
 _OBJECTS = (Role.DETERMINER, Role.PRONOUN)
 _UNFINISHED = (Role.NEGATOR, Role.TO, Role.WITHOUT, Role.DETERMINER, Role.ORDER, Role.URGENT, Role.RELUCTANCE)
 
 
 def settled(pieces: list[Piece]) -> list[Piece]:
-    pieces = _fluent(pieces)
+    pieces = _without_parentheses(_fluent(pieces))
     for settle in (_settle_action, _settle_cue):
         for at, piece in enumerate(pieces):
             # Each side starts with the nearest neighbour.
-            before = [*reversed(pieces[max(at - _REACH, 0) : at]), _EDGE, _EDGE]
-            pieces[at] = settle(piece, before, [*pieces[at + 1 : at + 1 + _REACH], _EDGE, _EDGE])
+            before = [*reversed(pieces[max(at - _BEHIND, 0) : at]), _EDGE, _EDGE]
+            pieces[at] = settle(piece, before, [*pieces[at + 1 : at + 1 + _AHEAD], _EDGE, _EDGE])
     return pieces
 
 
@@ -29,7 +29,7 @@ def _fluent(pieces: list[Piece]) -> list[Piece]:
         paused = len(kept) > 1 and kept[-1].role is Role.PAUSE
         last = kept[-1 - paused] if kept else _EDGE
         unfinished = last.role in _UNFINISHED
-        if piece.role is Role.HESITATION or (unfinished and piece.text in ("-", "please", "ever")):
+        if piece.role is Role.HESITATION or (unfinished and piece.text in ("-", "please", "ever", "you know")):
             if paused and unfinished:
                 kept.pop()
             hesitating = unfinished or paused
@@ -39,6 +39,27 @@ def _fluent(pieces: list[Piece]) -> list[Piece]:
             kept.append(piece)
             hesitating = False
     return kept
+
+
+def _without_parentheses(pieces: list[Piece]) -> list[Piece]:
+    """Joins a negation to its verb across a few idle words: "don't, whatever you do, cut"."""
+    kept: list[Piece] = []
+    resume = 0
+    for at, piece in enumerate(pieces):
+        if at >= resume:
+            kept.append(piece)
+            resume = at + 1 + (_parenthesis(pieces[at + 1 : at + 8]) if piece.role is Role.NEGATOR else 0)
+    return kept
+
+
+def _parenthesis(rest: list[Piece]) -> int:
+    """How many pieces it takes, with its commas."""
+    commas = [at for at, piece in enumerate(rest[:-1]) if piece.role is Role.PAUSE]
+    if len(commas) < 2 or commas[0] != 0 or rest[commas[1] + 1].role is not Role.ACTION:
+        return 0
+    telling = (*NOUNS, *STOPS, Role.ACTION, Role.NO, Role.OTHER, Role.DOING, Role.FUTURE, Role.COMPLAINT, Role.VETO)
+    is_idle = not any(piece.role in telling for piece in rest[1 : commas[1]])
+    return commas[1] + 1 if is_idle and not rest[commas[1] + 1].is_a("halt", "interjection") else 0
 
 
 def _is_for_emphasis(last: Piece, rest: list[Piece]) -> bool:
@@ -58,7 +79,7 @@ def _settle_action(piece: Piece, before: list[Piece], after: list[Piece]) -> Pie
     if piece.noun and (is_determined or _is_thing(piece, previous, following)):
         return piece.as_noun()
     is_adjective = is_determined and piece.form in ("past", "ing") and following.role in NOUNS  # "The cut vessel".
-    if is_adjective or _is_small_talk(piece, previous, following) or _is_result(piece, previous, following):
+    if is_adjective or _is_small_talk(piece, previous, following) or _is_result(piece, before, following):
         return replace(piece, role=Role.FILLER)
     if piece.text == "hold up" and following.role in (*STOPS, Role.NEGATOR, Role.VETO, Role.NOT_YET):
         return replace(piece, words=("hold", "on"))
@@ -88,6 +109,8 @@ def _is_act(piece: Piece, previous: Piece, following: Piece) -> bool:
         return following.role in STOPS and len(piece.words) == 1
     if previous.role in DEGREES:
         return (piece.form == "third" or previous.words[0] == "a") and following.role not in _OBJECTS
+    if previous.text == "too much":
+        return following.role in STOPS
     if previous.role is Role.CEASE:
         return piece.form == "third"
     return previous.role is Role.PRONOUN and following.is_auxiliary
@@ -100,13 +123,14 @@ def _is_small_talk(piece: Piece, previous: Piece, following: Piece) -> bool:
     return piece.text in ("look", "see") and previous.role in (*STOPS, Role.FILLER) and following.role is Role.PAUSE
 
 
-def _is_result(piece: Piece, previous: Piece, following: Piece) -> bool:
-    """As in "cut it open" and "deep enough"."""
+def _is_result(piece: Piece, before: list[Piece], following: Piece) -> bool:
+    """As in "cut it open" and "deep enough". In "get it open" it is the action."""
+    previous = before[0]
     if not piece.is_a("result") or piece.form != "base" or following.role in _OBJECTS:
         return False
     if piece.text == "enough" and previous.role in (*DEGREES, Role.ACTION, Role.UNKNOWN):
         return True
-    return previous.is_verb or previous.role in (*NOUNS, Role.PRONOUN)
+    return previous.is_verb or (previous.role in (*NOUNS, Role.PRONOUN) and before[1].text != "get")
 
 
 def _settle_cue(piece: Piece, before: list[Piece], after: list[Piece]) -> Piece:
@@ -115,8 +139,14 @@ def _settle_cue(piece: Piece, before: list[Piece], after: list[Piece]) -> Piece:
             return replace(piece, role=Role.NEGATOR)
         case ("from" | "against",) if after[0].form == "ing":  # "Keep yourself from pulling".
             return replace(piece, role=Role.NEGATOR)
+        case ("before" | "after" | "once" | "since",) if after[0].role in STOPS:  # "You've done it before, cut".
+            return replace(piece, role=Role.FILLER)
+        case ("than",) if after[0].is_bare_verb:  # "I'd rather you sweep than cut".
+            return replace(piece, role=Role.NEGATOR)
         case ("off",) if before[0].is_a("nominal") and after[0].role in STOPS:  # "Cautery off".
             return replace(piece, role=Role.COMPLAINT)
+        case ("off",) if before[0].role in STOPS and after[0].role is Role.DETERMINER:  # "Off the bowel".
+            return replace(piece, role=Role.NEGATOR)
         case ("too",) if after[0].is_a("manner"):
             return replace(piece, role=Role.COMPLAINT)
         case ("so", "you" | "we", *_) if not _follows_advice(before):  # "So you can cut" then gives no reason.
@@ -128,7 +158,7 @@ def _follows_advice(before: list[Piece]) -> bool:
     for piece in before:
         if piece.role in (Role.END, Role.QUESTION):
             break
-        if piece.role in NOUNS or (piece.role is Role.ACTION and not piece.is_a("interjection", "gentle")):
+        if piece.role is Role.ACTION and not piece.is_a("interjection", "gentle"):
             return True
     return False
 

@@ -77,6 +77,8 @@ def _starts_anew(clause: Clause, piece: Piece, following: list[Piece]) -> bool:
         return clause.says("less") and clause.pieces[-1].form in ("ing", "noun")
     if piece.text == "it" and following and following[0].is_a("harm") and following[0].form == "third":
         return bool(clause.having(Role.ACTION))  # "When you pull it tears".
+    if said[-1].role is Role.VETO and piece.is_a("manner"):  # "Not there lower".
+        return True
     if piece.role in _OPENERS:
         return not _awaits_cue(clause, said[-1], piece, following) and _is_complete(clause, said[-1])
     if not piece.is_bare_verb or _awaits_verb(clause, said[-1]):
@@ -111,7 +113,9 @@ def _awaits_cue(clause: Clause, last: Piece, cue: Piece, following: list[Piece])
 def _awaits_verb(clause: Clause, last: Piece) -> bool:
     if last.role in (Role.TO, Role.MODAL, Role.RELUCTANCE, *NEGATIONS) or clause.pieces[-1].is_auxiliary:
         return True
-    if last.text == "here is" or (last.is_a("light") and len(last.words) == 1):  # "Go grab it".
+    if last.text == "will" or clause.pieces[-1].text == "going to":
+        return True
+    if last.text in ("here is", "say") or (last.is_a("light") and len(last.words) == 1):  # "Go grab it".
         return True
     acts = [piece.text for piece in clause.having(Role.ACTION, *VERDICTS)]
     if len(acts) == 1 and last.is_a("gentle"):  # "Gently pull" is one clause, and "careful pull" is two.

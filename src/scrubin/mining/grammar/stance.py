@@ -28,8 +28,6 @@ def stance_of(draft: Draft) -> Polarity | None:
             return None if _describes(draft) else asked
         case Role.ORDER | Role.INVITATION:
             return _report(clause) if _is_past(draft) else asked
-        case Role.QUERY if clause.is_negated and clause.lead[0].role is Role.NEGATOR:  # "Never should you cut".
-            return "dont"
         case Role.WARNING:
             return "dont"
         case Role.OMISSION:
@@ -69,7 +67,7 @@ def _aside(draft: Draft) -> Polarity | None:
         return "dont" if is_habit and outcome_of(sequel_of(draft)) == "bad" else None
     if before is None or not draft.has_verb:
         return None
-    if before.halts and draft.is_irreversible and clause.mood and Role.PAUSE not in clause.links:
+    if before.halts and draft.is_irreversible and not draft.is_in_form("third") and Role.PAUSE not in clause.links:
         return "dont"  # "Wait for the clip before you cut".
     if Role.ALONG in clause.links and before.polarity == "do" and not draft.is_a("harm", "light"):
         return "do"  # "Rotate as you pull".
@@ -77,11 +75,16 @@ def _aside(draft: Draft) -> Polarity | None:
 
 
 def _supposition(draft: Draft) -> Polarity | None:
-    """ "If you pull" forbids or asks by what is said to come of it."""
+    """ "If you pull" and "if you don't pull" forbid or ask by what is said to come of it."""
     clause, before, sequel = draft.clause, draft.before, sequel_of(draft)
-    if clause.is_negated or clause.having(Role.MODAL) or not clause.is_in_mood(Role.ORDER, Role.DOING):
+    if clause.having(Role.MODAL) or not clause.is_in_mood(Role.ORDER, Role.DOING, Role.OMISSION):
         return None
-    outcome = outcome_of(sequel or (before.clause.pieces if before else []))
+    preamble = before.clause.pieces if before and Role.END not in clause.links else []
+    outcome = outcome_of(sequel) or outcome_of(preamble)
+    if clause.is_negated or clause.is_in_mood(Role.OMISSION):
+        if outcome == "good" and not foretells(draft):  # "It's best if you don't".
+            return "dont"
+        return "do" if outcome == "bad" and not clause.harms and (foretells(draft) or not sequel) else None
     if outcome == "bad" or any(other.is_irreversible and other.clause.is_in_mood(Role.FUTURE) for other in draft.later):
         return "dont"
     is_promised = any(piece.role is Role.FUTURE for piece in sequel)
@@ -125,6 +128,8 @@ def _judgement(draft: Draft) -> Polarity | None:
 def _is_past(draft: Draft) -> bool:
     """True of "you pulled it", and false of "you should have pulled it"."""
     clause = draft.clause
+    if clause.says("have") and clause.says("enough"):  # "You've cut enough".
+        return True
     return draft.is_in_form("past") and not clause.having(Role.MODAL, Role.NEGATOR) and not clause.says("be")
 
 
@@ -135,7 +140,7 @@ def _report(clause: Clause) -> Polarity | None:
 def _omission(draft: Draft) -> Polarity | None:
     """What the trainee is not doing is wanted, unless it cannot be undone: "you're not cutting that"."""
     clause = draft.clause
-    if clause.harms or (draft.is_a("perception") and clause.says("if")):
+    if clause.harms:
         return None
     refuses = draft.is_irreversible and draft.is_in_form("ing") and not clause.says("enough", "why")
     return "dont" if refuses or clause.is_negated else "do"
@@ -163,7 +168,8 @@ def _is_blamed(draft: Draft) -> bool:
     persists = clause.says("keep") and draft.has_verb and not draft.is_a("light")
     is_interrupted = draft.is_in_form("ing") and _follows_alarm(draft)
     overdoes = draft.action is not None and bool(clause.having(Role.STRONG))
-    return clause.harms or _is_dangerous(draft) or nears or persists or overdoes or is_interrupted
+    damages = clause.harms or _is_dangerous(draft) or (draft.is_irreversible and bool(draft.targets))
+    return damages or nears or persists or overdoes or is_interrupted
 
 
 def _is_dangerous(draft: Draft) -> bool:
