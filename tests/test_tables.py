@@ -130,6 +130,11 @@ def test_a_heading_may_name_its_unit(tmp_path, header):
     assert read(tmp_path / "a.csv") == [(1, "a")]
 
 
+def test_columns_of_one_heading_are_all_kept(tmp_path):
+    (tmp_path / "a.csv").write_text("start,Note,title,Note\n1,x,a,y\n")
+    assert [row.others for row in read_rows(tmp_path / "a.csv", COLUMNS)] == [{"Note": "x", "Note #2": "y"}]
+
+
 def test_accents_do_not_tell_names_apart_but_other_scripts_marks_do():
     assert squeezed("Pre\u0301paration") == squeezed("PRÉPARATION.") == "preparation"
     assert squeezed("かん") != squeezed("がん")

@@ -136,6 +136,14 @@ def test_a_video_without_sound_says_so(recogniser, tmp_path):
         recogniser.transcribe(tmp_path / "a.mp4")
 
 
+@needs_espeak
+@needs_ffmpeg
+def test_speech_on_a_second_track_is_heard(scripted, tmp_path):
+    narrate(tmp_path / "a.wav", ["We lift the liver."])
+    convert("-f", "lavfi", "-i", "anullsrc=d=2", "-i", tmp_path / "a.wav", "-map", 0, "-map", 1, tmp_path / "a.mka")
+    assert scripted(tmp_path / "a.mka", "We lift the liver.").sentences[0].text == "We lift the liver."
+
+
 def test_a_broken_file_is_not_taken_for_a_silent_one(recogniser, tmp_path):
     (tmp_path / "a.mp4").write_text("not a video")
     with pytest.raises(ScrubinError, match=r"a\.mp4") as raised:

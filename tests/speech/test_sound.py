@@ -8,7 +8,7 @@ from support.voices import RATE as VOICE_RATE
 from support.voices import needs_espeak, say, write_wave
 
 from scrubin import ScrubinError
-from scrubin.speech.sound import RATE, Sound, sound_track
+from scrubin.speech.sound import RATE, Sound, sound_track, track_numbers
 from scrubin.speech.voice import VoiceDetector
 
 PICTURE = ("-f", "lavfi", "-i", "testsrc=size=64x48:rate=10:duration=8")
@@ -21,7 +21,7 @@ def beep_at_5(tmp_path):
 
 
 def onset(path):
-    block = next(block for block in sound_track(path) if block.samples.max() > 0.2)
+    block = next(block for block in sound_track(path, *track_numbers(path)) if block.samples.max() > 0.2)
     return block.start + np.argmax(block.samples > 0.2) / RATE
 
 
@@ -47,7 +47,7 @@ def test_a_header_that_would_multiply_the_sound_is_refused(tmp_path):
         file.setparams((1, 2, 1, 0, "NONE", ""))
         file.writeframes(bytes(100_000))
     with pytest.raises(ScrubinError, match="too few for speech"):
-        next(sound_track(tmp_path / "a.wav"))
+        next(sound_track(tmp_path / "a.wav", 0))
 
 
 @pytest.fixture(scope="module")

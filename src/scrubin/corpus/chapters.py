@@ -111,7 +111,7 @@ def _in_order(listed: list[Chapter], duration: float | None = None) -> list[Chap
             end = duration
         # yt-dlp fills the time before the first chapter with an untitled one.
         if (title := " ".join(chapter.title.split())) and not title.startswith("<Untitled Chapter"):
-            ordered.append(Chapter(chapter.start, end, title))
+            ordered.append(Chapter(chapter.start, end if end == math.inf else within_a_case(end), title))
     return ordered
 
 

@@ -58,7 +58,7 @@ class LabelFiles:
     def _read(self, files: Iterable[Path]) -> None:
         for file in files:
             try:
-                with reading(file, ZeroDivisionError):
+                with reading(file):
                     name, marks = self._recognised(file)
                     if not (found := list(marks)):
                         raise ValueError("it holds no labels")

@@ -121,6 +121,7 @@ def sampled(samples: Sequence[tuple[float, str]], group: str) -> tuple[list[Span
             raise ValueError(f"{time:g} s is labelled both {by_time[time]!r} and {name!r}")
     if not by_time:
         return [], 0.0
+    within_a_case(max(by_time))
     times = np.array(sorted(by_time))
     gaps = np.diff(times) if len(times) > 1 else np.ones(1)
     period = float(np.median(gaps) if np.ptp(gaps) < 1e-6 else min(np.median(gaps), 1))

@@ -57,7 +57,7 @@ def _unit(rows: list[Row]) -> float:
     if not all((row["start"] + row["end"]).isdecimal() for row in rows):
         return 1
     timed = (row for row in rows if row["start"] and row["end"])
-    paces = [(int(row["end"]) - int(row["start"])) / len(row["text"].split()) for row in timed]
+    paces = [(float(row["end"]) - float(row["start"])) / len(row["text"].split()) for row in timed]
     return 0.001 if paces and median(paces) > _SLOWEST else 1
 
 

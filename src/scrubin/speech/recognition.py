@@ -17,7 +17,7 @@ from scrubin.speech.loading import placement_for
 from scrubin.speech.loops import LOOP, looping, without_loops
 from scrubin.speech.models import ALIGNER, WHISPERS
 from scrubin.speech.sentences import transcript_of
-from scrubin.speech.sound import Sound, sound_track
+from scrubin.speech.sound import Sound, sound_track, track_numbers
 from scrubin.speech.transcript import Dropped, NoSpeech, Transcript
 from scrubin.speech.voice import VoiceDetector
 from scrubin.speech.whisper import Whisper
@@ -44,14 +44,17 @@ class Recogniser:
     def transcribe(self, media_path: str | Path, hints: Sequence[str] = ()) -> Transcript:
         """`hints` are terms to expect, the most important first. Raises `NoSpeech` if nobody speaks."""
         path = Path(media_path)
-        windows = packed(self._voices.utterances(sound_track(path)))
         words: list[Heard] = []
         dropped: list[Dropped] = []
         votes: Counter[str] = Counter()
-        while batch := list(islice(windows, _BATCH)):
-            for kept, lost in self._hear(batch, hints, votes):
-                words += [*kept[:-1], replace(kept[-1], ends_segment=True)] if kept else []
-                dropped += lost
+        for number in track_numbers(path):  # A recorder may have the microphone on its second track.
+            windows = packed(self._voices.utterances(sound_track(path, number)))
+            while batch := list(islice(windows, _BATCH)):
+                for kept, lost in self._hear(batch, hints, votes):
+                    words += [*kept[:-1], replace(kept[-1], ends_segment=True)] if kept else []
+                    dropped += lost
+            if words:
+                break
         if not votes and not words:
             raise NoSpeech(f"{path}: no speech was found in its sound track")
         words.sort(key=lambda word: word.start)

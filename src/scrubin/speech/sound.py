@@ -40,15 +40,20 @@ class Sound(NamedTuple):
         return Sound(self.start + first / RATE, self.samples[first:last].copy())
 
 
-def sound_track(path: Path) -> Iterator[Sound]:
+def track_numbers(path: Path) -> list[int]:
+    """The one that a player would choose comes first."""
+    with open_file(path, "a recording") as container:
+        if (best := container.streams.best("audio")) is None:
+            raise NoSpeech(f"{path}: no speech, as it has no sound track")
+        return [best.index, *(stream.index for stream in container.streams.audio if stream.index != best.index)]
+
+
+def sound_track(path: Path, number: int) -> Iterator[Sound]:
     """Each block begins where the last one ended, unless the recording has a hole there."""
     origin = _first_picture(path)
     with open_file(path, "a recording") as container, reading(path, av.FFmpegError):
-        stream = container.streams.best("audio")
-        if stream is None:
-            raise NoSpeech(f"{path}: no speech, as it has no sound track")
         start, length, parts = 0.0, 0, list[Floats]()
-        for sound in _timed(container, stream, origin):
+        for sound in _timed(container, container.streams[number], origin):
             ahead = sound.start - start - length / RATE
             if ahead < -_DRIFT:
                 continue

@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeVar
 from unicodedata import normalize
 
 DEEPEST_HEADER = 200
+_WIDEST_HEADER = 2000
 START = ("start", "start time", "begin", "from", "time", "timestamp")
 END = ("end", "end time", "stop", "to")
 
@@ -58,7 +59,7 @@ class Headings:
         """The place of the first row that has the required columns. One word alone may be a title, so it comes last."""
         lone = None
         for place, cells in rows:
-            found = self.positions(cells)
+            found = self.positions(cells[:_WIDEST_HEADER])
             if all(found.keys() & choice for choice in self._choices):
                 if len(found) > 1:
                     return place

@@ -1,7 +1,8 @@
 """The rows under the header of a CSV, TSV or XLSX file."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -48,7 +49,7 @@ class Row:
 
     @property
     def others(self) -> dict[str, str]:
-        """The cells of the columns that were not asked for, by their heading."""
+        """The cells of the columns that were not asked for, by heading. A second `Note` is `Note #2`."""
         return {heading: self._cell(index) for heading, index in self._table.others.items()}
 
     @property
@@ -82,6 +83,15 @@ def _find(path: Path, headings: Headings) -> Found | None:
     return find_in_workbook(path, headings)
 
 
+def _others(header: Sequence[str], taken: Collection[int]) -> dict[str, int]:
+    others, seen = {}, Counter[str]()
+    for index, heading in enumerate(header):
+        if heading and index not in taken:
+            seen[heading] += 1
+            others[heading if seen[heading] == 1 else f"{heading} #{seen[heading]}"] = index
+    return others
+
+
 def read_rows(path: Path, columns: Columns, required: Required = ()) -> Iterator[Row]:
     """`columns` gives each column's spellings, best first. An item of `required` is a column, or a choice of them.
 
@@ -97,8 +107,7 @@ def read_rows(path: Path, columns: Columns, required: Required = ()) -> Iterator
             if again:
                 raise ValueError(f"the column `{header[index]}` appears twice")
             asked[column] = index
-        others = {heading: index for index, heading in enumerate(header) if heading and index not in asked.values()}
-        table = _Table(path, above, asked, others, found.thousands)
+        table = _Table(path, above, asked, _others(header, asked.values()), found.thousands)
         for line, cells in found.rows:
             row = Row(line, cells, table)
             if any(row[column] not in ("", header[index]) for column, index in asked.items()):

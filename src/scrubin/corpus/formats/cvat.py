@@ -54,13 +54,15 @@ def _area(shape: Element, size: dict[str, str]) -> Area | None:
     else:
         return None
     width, height = float(size["width"]), float(size["height"])
+    if not (width > 0 and height > 0):
+        raise ValueError("a picture's width and height must be above 0")
     return area_of(min(xs) / width, min(ys) / height, max(xs) / width, max(ys) / height)
 
 
 def _place(image: Element, task: _Task) -> tuple[str, int]:
     """An image's case and frame number."""
     if not (match := re.fullmatch(r"(.*?)[-_]?(?<![0-9])([0-9]++)", Path(name := image.attrib["name"]).stem)):
-        raise ValueError(f"the image {name} has no frame number in its name to time it by")
+        raise ValueError(f"the image {name[:80]!r} has no frame number in its name to time it by")
     if task.is_video:
         return task.case, int(match[2]) - task.offset
     prefix = "" if match[1].casefold() in ("frame", "img", "image") else match[1]

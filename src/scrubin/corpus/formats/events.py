@@ -11,6 +11,7 @@ from scrubin.corpus.marks import LEVELS, Marks, Span, case_of_file, sampled
 from scrubin.errors import reading
 from scrubin.tables import squeezed
 from scrubin.textfiles import read_text
+from scrubin.times import within_a_case
 
 _WINDOW = 1.0
 _TYPES = ("observation", "state", "words", "feedback", "gap", "summary")
@@ -20,7 +21,7 @@ _KNOWN_TYPE = re.compile(rf'"type": ?"({"|".join(_TYPES)})"')
 class Line(BaseModel):
     """Only what scoring needs of an event, so that other programs' events can be scored too."""
 
-    model_config = ConfigDict(allow_inf_nan=False)
+    model_config = ConfigDict(allow_inf_nan=False, coerce_numbers_to_str=True)
 
     type: str
     start: float
@@ -29,6 +30,8 @@ class Line(BaseModel):
     step: str | None = None
     phases: dict[str, float] = {}
     steps: dict[str, float] = {}
+    case: str | None = None
+    trained_on_case: bool = False
     pack: str | None = None
     pack_hash: str | None = None
     models: dict[str, str] = {}
@@ -81,6 +84,6 @@ class EventsFile:
             self._path,
             list(self._likeliest()) if observed else self._announced(),
             period=_WINDOW,
-            duration=math.inf if is_open else self.last.end,
+            duration=math.inf if is_open else within_a_case(self.last.end),
             declared=[*seen.phases, *seen.steps] if seen else (),
         )

@@ -4,14 +4,18 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from scrubin.corpus.formats.stretches import TIMES, case_of_cell
+from scrubin.corpus.formats.stretches import STRETCH, case_of_cell
 from scrubin.corpus.labels import Label, Names
 from scrubin.corpus.marks import Span, case_of_file, whole_seconds
 from scrubin.errors import reading
 from scrubin.tables import Row, read_rows
 
 _LABELS = ("phase", "step", "instruments", "triplets")
-_COLUMNS = {"case": ("case", "case id", "video id"), **TIMES, **dict.fromkeys(("image", "video", *_LABELS), ())}
+_COLUMNS = {
+    "case": ("case", "case id", "video id"),
+    **STRETCH,
+    **dict.fromkeys(("time", "image", "video", *_LABELS), ()),
+}
 
 
 def _times(row: Row) -> list[float]:

@@ -12,14 +12,11 @@ from scrubin.corpus.videos import VIDEO_SUFFIXES
 from scrubin.errors import ScrubinError, reading
 from scrubin.tables import END, Row, squeezed
 
-TIMES = {
-    "start": ("start", "start time", "begin", "from"),
-    "end": END,
-    "time": ("time", "second", "seconds", "timestamp"),
-}
+STRETCH = {"start": ("start", "start time", "begin", "from"), "end": END}
 COLUMNS = {
     "case": ("case", "video id", "video", "case id"),
-    **TIMES,
+    **STRETCH,
+    "time": ("time", "second", "seconds", "timestamp"),
     "frame": ("frame",),
     "phase": ("phase", "label", "prediction"),
     "step": ("step",),
