@@ -1,16 +1,19 @@
 import json
+import tomllib
 
 import openpyxl
 import pytest
-from support.language import Scripted
+from support.language import Scripted, said
 from typer import Typer
 from typer.testing import CliRunner
 
 from scrubin.cli import mine as commands
 from scrubin.corpus.store import Utterance, Video
 from scrubin.errors import ScrubinError
+from scrubin.mining.context import Context
 from scrubin.mining.inputs import read_utterances
 from scrubin.mining.mine import mine
+from scrubin.mining.ontology import Ontology
 from scrubin.mining.remarks import read_remarks
 from scrubin.speech.transcript import Sentence, Transcript, Word
 
@@ -78,19 +81,54 @@ def test_a_recording_keeps_its_path_and_must_be_english(tmp_path):
         return lambda path: Transcript(sentences=[Sentence(words=words)], dropped=[], language=language)
 
     path = written(tmp_path, "case.mp4", "")
-    ((remark, _),) = read_utterances(path, transcriber("en"))
+    ((remark, _),) = read_utterances([path], transcriber("en"))
     assert (remark.video, remark.end) == (str(path), 2)
     with pytest.raises(ScrubinError, match="only English"):
-        read_utterances(path, transcriber("de"))
+        read_utterances([path], transcriber("de"))
+
+
+def test_a_folder_of_recordings_uses_the_transcripts_beside_them(tmp_path):
+    for name in ("one.mp4", "two.wav", "notes.docx"):
+        written(tmp_path, name, "")
+    written(tmp_path, "one.en.srt", "1\n00:00:01,000 --> 00:00:02,000\nDon't cut.\n")
+    written(tmp_path, "two.csv", "frame,phase\n0,preparation\n")
+    spoken = Transcript(sentences=[said("Stop.")], dropped=[], language="en")
+    assert [(each.case, each.video, each.text) for each, _ in read_utterances([tmp_path], lambda _: spoken)] == [
+        ("one", str(tmp_path / "one.mp4"), "Don't cut."),
+        ("two", str(tmp_path / "two.wav"), "Stop."),
+    ]
+
+
+def test_what_version_0_2_stored_opens_whole(tmp_path):
+    line = (
+        '{"text":"no pull","triplets":[{"instrument":null,"action":"tug","target":"sv","polarity":"dont",'
+        '"intensity":"slight","criticality":"high","mentions":{"instrument":null,"action":"pull","target":"sv"}}],'
+        '"case":"a","video":"/a.mp4","start":1.0,"end":2.0,"speaker":"T","procedure":"p","task":"t","phase":null,'
+        '"step":null}'
+    )
+    assert [each.model_dump_json() for each in read_remarks(written(tmp_path, "a.jsonl", line))] == [line]
+    ontology = """
+        [actions.burn]
+        mentions = ["burn", "buzz"]
+        [actions.burn.clusters]
+        burn = ["burn", "buzz"]
+        [actions.burn.lines]
+        burn = [3]
+        [pruned.targets.fat]
+        mentions = ["fat"]
+    """
+    context = '[procedures]\np = "One."\n[tasks]\n"apex: cut" = "Two."'
+    for text, read in ((ontology, Ontology.open), (context, Context.read)):
+        assert read(written(tmp_path, "a.toml", text)).model_dump(exclude_defaults=True) == tomllib.loads(text)
 
 
 def test_a_curated_folder_gives_the_trainers_remarks_only(tmp_path):
     video = Video(name="one", path="one.mp4", title="One", procedure_type="nephrectomy", duration=9, stretches=[])
-    said = [("We cut the vein.", "action"), ("Don't pull the kidney.", "action"), ("Let's open it.", "interaction")]
-    said.append(("Now we bring in the needle.", "interaction"))
+    spoken = [("We cut the vein.", "action"), ("Don't pull the kidney.", "action"), ("Let's open it.", "interaction")]
+    spoken.append(("Now we bring in the needle.", "interaction"))
     sentences = [
         Utterance(video="one", start=at, end=at + 1, text=text, kind=kind, phase="hilum", step="vein", words=[])
-        for at, (text, kind) in enumerate(said)
+        for at, (text, kind) in enumerate(spoken)
     ]
     written(tmp_path, "corpus.toml", "format_version = 1")
     written(tmp_path, "videos.jsonl", video.model_dump_json())

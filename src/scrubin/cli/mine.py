@@ -22,7 +22,7 @@ OptionalModel = Annotated[
 def mine(
     inputs: Annotated[
         list[Path],
-        Argument(metavar="INPUT...", help="Recordings, transcripts, spreadsheets, text files or curated folders."),
+        Argument(metavar="INPUT...", help="Recordings, transcripts, spreadsheets, text files or folders."),
     ],
     out: Annotated[Path, Option(metavar="FILE.jsonl", help="Gets a line for each utterance.")],
     ontology: Annotated[

@@ -1,39 +1,27 @@
-"""Reads utterances from spreadsheets, text, transcripts, recordings and curated folders."""
+"""Reads utterances from spreadsheets, text, transcripts, recordings, folders of those, and curated folders."""
 
+import logging
 from collections.abc import Callable, Iterator
-from itertools import islice
+from contextlib import suppress
 from pathlib import Path
-from statistics import median
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from scrubin.corpus.store import MANIFEST, SENTENCES, Corpus
-from scrubin.errors import ScrubinError, reading
+from scrubin.errors import ScrubinError
 from scrubin.mining.context import task_of
-from scrubin.mining.remarks import Remark
+from scrubin.mining.remarks import Remark, case_of
+from scrubin.mining.sheets import has_tabbed_header, read_sheet
 from scrubin.mining.words import phrase_of
 from scrubin.speech.formats import SUFFIXES, read_transcript
-from scrubin.speech.transcript import Transcript
-from scrubin.tables import TABLE_SUFFIXES, Row, read_rows, squeezed
+from scrubin.speech.transcript import NoSpeech, Transcript
+from scrubin.tables import TABLE_SUFFIXES, NoHeaderError
 from scrubin.textfiles import read_json_lines, read_text
 
+if TYPE_CHECKING:
+    from scrubin.corpus.recordings import Recording
+
+_log = logging.getLogger(__name__)
 LONGEST_UTTERANCE = 5000
-_COLUMNS = {
-    "text": (
-        *("text", "feedback", "feedback text", "feedback line", "trainer feedback", "dialogue", "dialog", "utterance"),
-        *("transcript", "transcription", "sentence", "remark", "speech", "quote", "said", "comment", "line", "lines"),
-    ),
-    "start": ("start", "start time", "start s", "start seconds", "begin", "from", "time", "timestamp", "seconds"),
-    "end": ("end", "end time", "end s", "end seconds", "stop", "to"),
-    "case": ("case", "case id", "case name", "case number", "case no"),
-    "video": ("video", "video file", "video path", "recording"),
-    "speaker": ("speaker", "who", "role"),
-    "procedure": ("procedure", "operation", "procedure name"),
-    "task": ("task", "local task", "teaching step"),
-    "phase": ("phase",),
-    "step": ("step",),
-}
-_TITLE_ROWS = 20
-_SLOWEST = 100.0  # Seconds a word. A slower table is in milliseconds, as Whisper writes it.
 
 Transcribe = Callable[[Path], Transcript]
 
@@ -48,21 +36,50 @@ class _Sentence(Remark):
     kind: str | None = None
 
 
-def read_utterances(path: Path, transcribe: Transcribe) -> list[Heard]:
-    if path.is_dir() and not (path / SENTENCES).is_file():
-        raise ScrubinError(f"{path}: not a folder that `scrubin curate` wrote; give the files in it instead")
-    suffix = path.suffix.lower()
-    if path.is_dir() or suffix == ".jsonl":
-        heard = list(_in_sentences(path / SENTENCES if path.is_dir() else path))
-    elif suffix in TABLE_SUFFIXES or (suffix == ".txt" and _has_tabbed_header(path)):
-        heard = list(map(Heard, _in_table(path)))
-    elif suffix in (".txt", ".text"):
-        lines = filter(None, map(str.strip, read_text(path).split("\n")))
-        heard = [Heard(Remark(text=line, case=path.stem)) for line in lines]
-    elif suffix in SUFFIXES:
-        heard = list(map(Heard, _in_transcript(read_transcript(path), path.stem, None)))
+def read_utterances(paths: list[Path], transcribe: Transcribe) -> list[Heard]:
+    """A recording without speech is passed over, unless there is nothing else."""
+    if missing := next((path for path in paths if not path.exists()), None):
+        raise ScrubinError(f"{missing}: no such file or folder")
+    sources = [source for path in {path.resolve(): path for path in paths}.values() for source in _sources(path)]
+    heard: list[Heard] = []
+    for source in sources:
+        try:
+            heard += _in_file(source, transcribe) if isinstance(source, Path) else _in_recording(source, transcribe)
+        except NoSpeech as error:
+            if len(sources) == 1:
+                raise
+            _log.warning("Skipped %s", error)
+    if not heard:
+        raise ScrubinError("nothing is said in any of the inputs")
+    return heard
+
+
+def _sources(path: Path) -> "list[Path] | list[Recording]":
+    if not path.is_dir():
+        return [path]
+    if (path / SENTENCES).is_file():
+        return [path / SENTENCES]
+    from scrubin.corpus.recordings import find_recordings
+
+    return find_recordings([path])
+
+
+def _in_recording(recording: "Recording", transcribe: Transcribe) -> list[Heard]:
+    """From the transcript beside it, if there is one. A table there may hold labels instead."""
+    if recording.media is None:
+        return _in_file(recording.path, transcribe)
+    heard = []
+    with suppress(NoHeaderError):
+        heard = _in_file(recording.transcript, transcribe) if recording.transcript else []
+    place = {"case": recording.name, "video": str(recording.media.resolve())}
+    return [Heard(each.remark.model_copy(update=place)) for each in heard or _in_file(recording.media, transcribe)]
+
+
+def _in_file(path: Path, transcribe: Transcribe) -> list[Heard]:
+    if path.suffix.lower() == ".jsonl":
+        heard = list(_in_sentences(path))
     else:
-        heard = list(map(Heard, _in_transcript(transcribe(path), path.stem, str(path.resolve()))))
+        heard = [Heard(remark) for remark in _remarks(path, transcribe)]
     if not heard:
         raise ScrubinError(f"{path}: it holds no utterances")
     if long := next((each.remark.text for each in heard if len(each.remark.text) > LONGEST_UTTERANCE), None):
@@ -72,50 +89,19 @@ def read_utterances(path: Path, transcribe: Transcribe) -> list[Heard]:
     return heard
 
 
-def _has_tabbed_header(path: Path) -> bool:
-    """A spreadsheet that is saved as tab-delimited or Unicode text ends in .txt."""
-    rows = (line.split("\t") for line in read_text(path).split("\n") if "\t" in line)
-    headings = set(map(squeezed, _COLUMNS["text"]))
-    return any(squeezed(cell) in headings for cells in islice(rows, _TITLE_ROWS) for cell in cells)
-
-
-def _in_transcript(transcript: Transcript, case: str, video: str | None) -> list[Remark]:
+def _remarks(path: Path, transcribe: Transcribe) -> list[Remark]:
+    suffix, case = path.suffix.lower(), case_of(path)
+    if suffix in TABLE_SUFFIXES or (suffix == ".txt" and has_tabbed_header(path)):
+        return read_sheet(path)
+    if suffix in (".txt", ".text"):
+        return [Remark(text=line, case=case) for line in map(str.strip, read_text(path).split("\n")) if line]
+    transcript, video = (read_transcript(path), None) if suffix in SUFFIXES else (transcribe(path), str(path.resolve()))
     if transcript.language and not transcript.language.lower().startswith("en"):
-        raise ScrubinError(f"{case}: its language is {transcript.language!r}, and only English can be mined")
+        raise ScrubinError(f"{path}: its language is {transcript.language!r}, and only English can be mined")
     return [
         Remark(text=each.text, case=case, video=video, start=each.start, end=each.end, speaker=each.speaker)
         for each in transcript.sentences
     ]
-
-
-def _in_table(path: Path) -> list[Remark]:
-    remarks = [_in_row(row) for row in read_rows(path, _COLUMNS, required=["text"]) if row["text"]]
-    paces = [(each.end - (each.start or 0)) / len(each.text.split()) for each in remarks if each.end]
-    if paces and median(paces) > _SLOWEST:
-        raise ScrubinError(f"{path}: its times seem to be milliseconds; give seconds, or Whisper's JSON, VTT or SRT")
-    return remarks
-
-
-def _in_row(row: Row) -> Remark:
-    with reading(row.place):
-        start, end = (row.time(column) if row[column] else None for column in ("start", "end"))
-        if start is not None and end is not None and end < start:
-            raise ValueError("it ends before it starts")
-        if "case" in row and not row["case"] and not row["video"]:
-            raise ValueError("`case` is empty; fill it in on every row")
-        video = row.path.parent / row["video"] if row["video"] else None
-        named = {column: row[column] or None for column in ("speaker", "procedure", "phase", "step")}
-        return Remark.model_validate(
-            {
-                "text": " ".join(row["text"].split()),
-                "case": row["case"] or (video or row.path).stem,
-                "video": video and str(video.resolve()),
-                "start": start,
-                "end": end,
-                "task": row["task"] or task_of(named["phase"], named["step"]),
-                **named,
-            }
-        )
 
 
 def _in_sentences(path: Path) -> Iterator[Heard]:

@@ -1,6 +1,5 @@
 """`mine`: from what trainers said to advised triplets."""
 
-import logging
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
@@ -9,17 +8,15 @@ from typing import TYPE_CHECKING
 from scrubin.errors import ScrubinError
 from scrubin.language.model import TextModel, named_model
 from scrubin.mining.extraction import extract
-from scrubin.mining.inputs import Heard, Transcribe, read_utterances
+from scrubin.mining.inputs import Transcribe, read_utterances
 from scrubin.mining.ontology import Ontology
 from scrubin.mining.outputs import check_output
 from scrubin.mining.reader import Reader
 from scrubin.mining.remarks import Remark, write_remarks
-from scrubin.speech.transcript import NoSpeech
+from scrubin.speech.transcript import Transcript
 
 if TYPE_CHECKING:
     from scrubin.speech.recognition import Recogniser
-
-_log = logging.getLogger(__name__)
 
 
 def mine(
@@ -43,7 +40,7 @@ def mine(
         check_output(Path(out), ".jsonl", [*paths, *(path for folder in paths for path in folder.glob("*.jsonl"))])
     reader = Reader(Ontology.open(ontology) if isinstance(ontology, str | Path) else ontology)
     model = named_model(text_model, endpoint, device)
-    heard = _hear(paths, _transcriber(speech_model, device, reader.ontology))
+    heard = read_utterances(paths, _transcriber(speech_model, device, reader.ontology))
     speakers = {each.remark.speaker.casefold() for each in heard if each.remark.speaker}
     if speaker and speaker.casefold() not in speakers:
         raise ScrubinError(
@@ -70,23 +67,12 @@ def _transcriber(name: str | None, device: str | None, ontology: Ontology | None
 
         return Recogniser(name, device)
 
+    def transcribe(path: Path) -> Transcript:
+        from scrubin.speech.sound import track_numbers
+
+        track_numbers(path)  # Refuses a document or a silent film before any model is loaded.
+        return recogniser().transcribe(path, hints)
+
     nouns = [*ontology.instruments.items(), *ontology.targets.items()] if ontology else []
     hints = [tag.mentions[0] if "_" in name and tag.mentions else name.replace("_", " ") for name, tag in nouns]
-    return lambda path: recogniser().transcribe(path, hints)
-
-
-def _hear(paths: list[Path], transcribe: Transcribe) -> list[Heard]:
-    """A recording without speech is passed over, unless there is nothing else."""
-    if missing := next((path for path in paths if not path.exists()), None):
-        raise ScrubinError(f"{missing}: no such file or folder")
-    heard: list[Heard] = []
-    for path in dict.fromkeys(paths):
-        try:
-            heard += read_utterances(path, transcribe)
-        except NoSpeech as error:
-            if len(paths) == 1:
-                raise
-            _log.warning("Skipped %s", error)
-    if not heard:
-        raise ScrubinError("nothing is said in any of the inputs")
-    return heard
+    return transcribe

@@ -46,6 +46,11 @@ class Remark(BaseModel):
     step: str | None = None
 
 
+def case_of(path: Path) -> str:
+    """A file's name need not be valid text."""
+    return path.stem.encode(errors="replace").decode()
+
+
 def read_remarks(path: str | Path) -> list[Remark]:
     """The lines of a file that `mine` wrote."""
     return list(read_json_lines(Path(path), Remark.model_validate_json))
