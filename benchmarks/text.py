@@ -22,7 +22,7 @@ from scrubin.language.model import open_model
 from scrubin.simulation.script import simulate
 from scrubin.speech.formats import read_transcript
 from scrubin.speech.transcript import Sentence, Word
-from scrubin.storage import read_toml
+from scrubin.textfiles import read_toml
 
 SENTENCES_A_PHASE = 12
 wall, processor = Counter(), Counter()

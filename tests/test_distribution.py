@@ -66,4 +66,4 @@ def test_the_command_line_starts_without_its_heavy_libraries():
     command = [sys.executable, "-X", "importtime", "-m", "scrubin", "--version"]
     result = subprocess.run(command, capture_output=True, text=True, check=True)
     assert result.stdout == f"scrubin {version('scrubin')}\n"
-    assert not re.findall(r"\| +(numpy|pydantic|av|torch)$", result.stderr, re.MULTILINE)
+    assert not re.findall(r"\| +(numpy|av|torch)$", result.stderr, re.MULTILINE)

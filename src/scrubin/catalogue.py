@@ -90,7 +90,7 @@ def fetch_pack(pack: str | Path) -> PackInfo:
 
     A pack from huggingface.co is brought up to date. Nothing else ever does that.
     """
-    from scrubin.coaching.opening import open_coach
+    from scrubin.coaching.coach import open_coach
     from scrubin.engine import Engine
 
     _update(pack)

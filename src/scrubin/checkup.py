@@ -59,6 +59,7 @@ def doctor(packs: Sequence[str | Path] | str | Path = ()) -> list[Check]:
         ("cache", partial(_folder, cache_folder()), "set SCRUBIN_CACHE to another folder"),
         ("model cache", partial(_folder, hub_cache()), "set HF_HOME to another folder"),
         *((f"pack {pack}", partial(_pack, pack), "replace what is named above") for pack in named or known_packs()),
+        ("other models", _other_models, "delete what is named above"),
         ("voice", _voice, "check SCRUBIN_SPEECH"),
     ]
     return [_tried(*each) for each in trials]
@@ -195,6 +196,21 @@ def _pack(pack: str | Path) -> str:
     opened = Pack.open(pack)
     Engine(opened, device="cpu", narrate=opened.has_narrator)
     return "its models load, and need no network"
+
+
+def _other_models() -> str:
+    from scrubin.language import embedding, local
+    from scrubin.speech.models import ALIGNER, WHISPERS
+
+    is_cached = {
+        "speech recognition": ALIGNER.is_cached() and any(each.is_cached() for each in WHISPERS.values()),
+        "the text model": local.DEFAULT.is_cached(),
+        "sentence embeddings": embedding.MODEL.cached("onnx/model.onnx"),
+    }
+    if missing := [name for name, is_there in is_cached.items() if not is_there]:
+        remedy = "watching and reviewing need none; `curate`, `mine`, `teach` and `eval` download what they use"
+        raise _NoteError(f"not cached: {', '.join(missing)}", remedy)
+    return f"cached: {', '.join(is_cached)}"
 
 
 def _voice() -> str:

@@ -37,11 +37,6 @@ def repositories_with(name: str) -> list[str]:
     return sorted(each for each in repositories if Pretrained(id=each).cached(name))
 
 
-def download(repository: str, revision: str | None, name: str, optional: bool = False) -> Path | None:
-    source = Pretrained(id=repository, revision=revision)
-    return source.optional_file(name) if optional else source.file(name)
-
-
 class Pretrained(BaseModel):
     """A repository on huggingface.co at a revision, or the absolute path of a folder."""
 

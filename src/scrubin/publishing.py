@@ -14,7 +14,7 @@ CARD, SCORES = "README.md", "scores.toml"
 
 def check_destination(out: Path, replace: bool) -> None:
     with reading(out):
-        if out.exists() and (not out.is_dir() or any(out.iterdir())):
+        if out.exists() and (not out.is_dir() or any(out.glob("[!.]*"))):
             if not (out / MANIFEST).is_file():
                 raise ValueError("it holds something other than a pack; choose a new folder")
             if not replace:
@@ -23,9 +23,10 @@ def check_destination(out: Path, replace: bool) -> None:
 
 @contextmanager
 def publishing(out: Path) -> Iterator[Path]:
-    """Yields a folder beside `out`, whose files are moved in once all are written. Old weights do not outlive them."""
+    """Yields a scratch folder, whose files are moved to `out` once all are written. Old weights do not outlive them."""
     out.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=out.parent, prefix=".partial-") as scratch:
+    # Inside, since `out` may be a disk of its own, or the only place where the user may write.
+    with tempfile.TemporaryDirectory(dir=out, prefix=".partial-") as scratch:
         yield Path(scratch)
         written = list(Path(scratch).iterdir())
         for stale in {NARRATOR, ADAPTER, ADVICE} - {path.name for path in written}:

@@ -4,11 +4,9 @@ import hashlib
 import io
 import os
 import tempfile
-import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 from platformdirs import user_cache_path
 
@@ -55,7 +53,3 @@ def appearing_whole(path: Path) -> Iterator[Path]:
         draft = Path(scratch) / path.name
         yield draft
         draft.replace(path)
-
-
-def read_toml(path: Path) -> dict[str, Any]:
-    return tomllib.loads(path.read_text(encoding="utf-8-sig"))

@@ -6,8 +6,8 @@ from pathlib import Path
 from scrubin.evaluation import watched
 from scrubin.evaluation.judging import exam
 from scrubin.events import Summary
-from scrubin.storage import read_toml
 from scrubin.tables import write_csv
+from scrubin.textfiles import read_toml
 from support.language import Scripted
 
 KNOWN = read_toml(Path(exam.__file__).with_suffix(".toml"))
