@@ -64,15 +64,15 @@ def test_a_frozen_picture_is_described_once_and_speech_returns_with_movement(dat
 
 def test_a_long_stream_stays_the_same_size_and_keeps_talking(data, engine, tmp_path):
     loop = write_lossless(tmp_path / "a.mkv", [image[::2, ::2] for image in clip_frames(data, "case26-a", 30)])
-    memory, words, states = {}, [0] * 5, []
-    for event in scrubin.watch([loop] * 10, engine):
+    memory, words, states = {}, [0] * 4, []
+    for event in scrubin.watch([loop] * 8, engine):
         if event.type == "words":
             words[int(event.start // 60)] += len(event.text.split())
         elif event.type == "state":
             states.append((event.phase, event.step))
-        elif event.type == "observation" and event.start in (90, 290):
+        elif event.type == "observation" and event.start in (90, 230):
             gc.collect()
             memory[event.start] = psutil.Process().memory_info().rss
-    assert memory[290] - memory[90] < 30e6
-    assert 0.5 < words[4] / words[1] < 2
+    assert memory[230] - memory[90] < 21e6
+    assert 0.5 < words[3] / words[1] < 2
     assert all(one != other for one, other in pairwise(states))

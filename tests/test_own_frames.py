@@ -1,6 +1,7 @@
 """Frames from the user's own loop, through `watch` and `stream`."""
 
 import threading
+from pathlib import Path
 
 import cv2
 import pytest
@@ -81,6 +82,12 @@ def test_without_a_time_a_frame_is_timed_by_its_call(toy_engine, monkeypatch):
     stream = scrubin.stream(toy_engine)
     events = [event for image in toy.operation(99)[:2] for event in stream.push(image)] + stream.close()
     assert [each.start for each in of_type(events, "observation")] == [0, 3]
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="this system has no device that is always full")
+def test_a_full_disk_is_named(toy_engine):
+    with pytest.raises(scrubin.ScrubinError, match="cannot be written: No space left"):
+        list(scrubin.watch(enumerate(toy.operation(99)[:2]), toy_engine, events="/dev/full"))
 
 
 def test_a_misspelt_option_is_refused(toy_engine):

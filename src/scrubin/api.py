@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Self, SupportsFloat, TypedDict, Unpack
 from numpy.typing import ArrayLike
 
 from scrubin.engine import Engine
-from scrubin.errors import ScrubinError
+from scrubin.errors import ScrubinError, reading
 from scrubin.events import Event, Gap, Summary
 from scrubin.output.files import OutputFiles
 from scrubin.output.signals import uninterrupted
@@ -31,6 +31,8 @@ if TYPE_CHECKING:
     from scrubin.coaching.coach import Coach
     from scrubin.coaching.debrief import Debrief
     from scrubin.language.model import TextModel
+
+_UNWRITTEN = "an output cannot be written"
 
 
 class Options(TypedDict, total=False):
@@ -63,7 +65,7 @@ def chosen_pack(pack: str | Path | None, model: str | Path | None) -> Pack | Non
 def _coach(pack: Pack | None, options: Options) -> "Coach | None":
     wording = options.get("text_model"), options.get("endpoint"), options.get("send_frames", False)
     if options.get("coach") or options.get("debrief"):
-        from scrubin.coaching.opening import open_coach
+        from scrubin.coaching.coach import open_coach
 
         return open_coach(pack, *wording, options.get("device"))
     if any(wording):
@@ -103,7 +105,7 @@ class _Run:
 
     def _written(self, events: Iterable[Event]) -> Generator[Event, None, None]:
         for event in events:
-            with uninterrupted():
+            with uninterrupted(), reading(_UNWRITTEN):
                 self._write(event)
             yield event
 
@@ -124,7 +126,7 @@ class _Run:
 
     def _stop(self) -> list[Event]:
         """Closes the files, with a summary if they lack one."""
-        with self._open_files:
+        with reading(_UNWRITTEN), self._open_files:
             is_cut_short = self._has_begun and not self._has_ended
             return list(self._written(self._pipeline.ending(complete=False))) if is_cut_short else []
 

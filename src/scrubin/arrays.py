@@ -1,6 +1,6 @@
 """Array types and the little arithmetic that `watch` needs without importing SciPy or PyTorch."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -30,3 +30,12 @@ def product(rows: Floats, matrix: Floats) -> Floats:
 def one_hot(value: object, among: Sequence[object]) -> Floats:
     """All zeros when `value` is not among the choices."""
     return np.array([choice == value for choice in among], np.float32)
+
+
+def check_shapes(arrays: Mapping[str, NDArray[Any]], shapes: Mapping[str, tuple[int, ...]]) -> None:
+    """For stored arrays, which may be damaged, or be those of another pack."""
+    for name, shape in shapes.items():
+        if arrays[name].shape != shape:
+            raise ValueError(f"{name} was fitted for another vocabulary than pack.toml's; train the pack again")
+        if not np.isfinite(arrays[name]).all():
+            raise ValueError(f"{name} holds values that are not numbers")

@@ -11,7 +11,7 @@ from scrubin.backbones.dialects import DIALECTS, dialect_of
 from scrubin.decoding.cache import Decoder
 from scrubin.decoding.text import load_tokenizer
 from scrubin.decoding.tuned import TunedDecoder
-from scrubin.errors import ScrubinError
+from scrubin.errors import ScrubinError, reading
 from scrubin.hub import Pretrained
 from scrubin.narration.narrator import Narrator, Voice
 from scrubin.narration.pretrained import PretrainedNarrator
@@ -115,14 +115,15 @@ class Engine:
             from scrubin.decoding.transformer import Transformer
 
             folder = about.narrator.model.folder("tokenizer.json")
-            model = Transformer(*adapted_llama(folder, pack.tensors(NARRATOR)), *self._placement)
+            with reading(pack.folder / NARRATOR, RuntimeError):
+                model = Transformer(*adapted_llama(folder, pack.tensors(NARRATOR)), *self._placement)
             decoder = TorchDecoder(model, longest_sequence(about), self._streams)
-        return Voice(
-            about,
-            decoder,
-            tables,
-            Layout(about.procedure, load_tokenizer(folder), tables.base_tokens.tolist(), about.narrator.variant),
-        )
+        with reading(pack.folder / NARRATOR):
+            tokenizer = load_tokenizer(folder)
+            layout = Layout(about.procedure, tokenizer, tables.base_tokens.tolist(), about.narrator.variant)
+            voice = Voice(about, decoder, tables, layout)
+            voice.check(len(self.calibration.familiarity.mean))
+        return voice
 
     def _backbone(self, model: Pretrained, adapter: Path | None) -> Backbone:
         if (kind := model.kind()) not in DIALECTS:

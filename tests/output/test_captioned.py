@@ -10,6 +10,7 @@ from support.media import flat, of_type, read_video, write_lossless, write_video
 
 import scrubin
 from scrubin import Gap, Observation, State, Words
+from scrubin.output.encoding import VideoWriter
 from scrubin.output.overlay import Overlay
 from scrubin.output.wording import Setting
 from scrubin.video.border import mask_border
@@ -32,6 +33,23 @@ def test_the_copy_keeps_its_timestamps_and_duration(toy_pack, tmp_path, times):
     (expected, length), (found, duration) = clock(source), clock(tmp_path / "b.mp4")
     assert found == pytest.approx(expected, abs=1e-3)
     assert duration == pytest.approx(length, abs=0.045)
+
+
+def test_the_copy_survives_repeated_times_and_a_pause_of_hours_and_keeps_its_colours(tmp_path):
+    writer, red = VideoWriter(tmp_path / "a.mp4"), flat((200, 40, 30))
+    for time in (0, 0, 1e-6, 30_000):
+        writer.add(red, time)
+    writer.close(30_001)
+    times, duration = clock(tmp_path / "a.mp4")
+    assert (times[0], times[-1], duration) == (0, 30_000, 30_001)
+    assert read_video(tmp_path / "a.mp4")[-1][9, 9] == pytest.approx(red[9, 9], abs=3)
+
+
+def test_a_copy_that_is_never_closed_still_plays(tmp_path):
+    writer = VideoWriter(tmp_path / "a.mp4")
+    for index in range(300):
+        writer.add(flat(9), index / 25)
+    assert len(read_video(tmp_path / "a.mp4")) >= 60
 
 
 def scope_with_names():

@@ -5,7 +5,7 @@ import pytest
 from support.media import flat, write_video
 
 from scrubin import Gap, ScrubinError
-from scrubin.video.decoding import Decoding
+from scrubin.video.decoding import DAMAGED, Decoding
 from scrubin.video.frames import Frame, Sampler
 from scrubin.video.sources import open_source
 from scrubin.video.windows import Window, windows
@@ -56,6 +56,14 @@ def test_timestamps_that_restart_carry_on(tmp_path):
     assert timeline(tmp_path / "joined.ts") == [(second, 2) for second in range(6)]
 
 
+def test_a_stream_that_turns_up_midway_is_ignored(tmp_path):
+    parts = [({}, [flat(50)] * 100), *(({"mpegts_start_pid": str(pid)}, [flat(9)]) for pid in range(300, 308))]
+    parts.append(({}, noisy(100)))  # FFmpeg looks at both ends of a file when it opens it.
+    content = [write_video(tmp_path / "b.ts", images, container_options=pid).read_bytes() for pid, images in parts]
+    (tmp_path / "a.ts").write_bytes(b"".join(content))
+    assert timeline(tmp_path / "a.ts") == [(second, 2) for second in range(20)]
+
+
 def test_a_name_that_is_not_utf8_can_be_stored(tmp_path):
     path = write_video(tmp_path / "a.mkv", [flat(50)]).rename(tmp_path / "op\udce9.mkv")
     assert open_source(path).name == "op?"
@@ -86,14 +94,29 @@ def test_a_truncated_file_gives_what_decodes_and_then_a_gap(tmp_path, name):
     assert gap == Gap(start=len(seen), end=10, reason="the file ends before its stated length")
 
 
-def test_damaged_packets_become_a_gap_and_the_rest_is_used(tmp_path):
-    path = write_video(tmp_path / "a.mp4", noisy(100), options={"g": "10", "bf": "0"})
+def damage(path, packets):
     with av.open(str(path)) as container:
-        lost = [(packet.pos, packet.size) for packet in container.demux()][30:60]
+        lost = [(packet.pos, packet.size) for packet in container.demux()][packets]
     content = bytearray(path.read_bytes())
     for position, size in lost:
         content[position : position + size] = b"\xff" * size
     path.write_bytes(content)
+
+
+@pytest.mark.parametrize("packet", range(30, 50, 5))
+def test_damage_near_the_end_leaves_no_second_unaccounted_for(tmp_path, monkeypatch, packet):
+    def many_threads(decoding):
+        decoding._stream.thread_type, decoding._stream.thread_count = "AUTO", 6
+
+    monkeypatch.setattr(Decoding, "use_threads", many_threads)
+    path = write_video(tmp_path / "a.mp4", noisy(50), options={"g": "1"})
+    damage(path, slice(packet, packet + 1))
+    assert timeline(path)[-1] in [(4, 1), (4, 2), (3, 5, DAMAGED), (4, 5, DAMAGED)]
+
+
+def test_damaged_packets_become_a_gap_and_the_rest_is_used(tmp_path):
+    path = write_video(tmp_path / "a.mp4", noisy(100), options={"g": "10", "bf": "0"})
+    damage(path, slice(30, 60))
     found = timeline(path)
     assert (3, 6, "the video is damaged") in found
     assert found[-1] == (9, 2)

@@ -11,21 +11,16 @@ from scrubin.backbones.adapter import adapted, lazy_tensors
 from scrubin.backbones.backbone import Backbone
 from scrubin.backbones.dialects import dialect_of
 from scrubin.backbones.towers import QwenTower, SmolTower
+from scrubin.backbones.weights import load_weights
 from scrubin.decoding.cache import OUTPUT, Shape, Weights
 from scrubin.decoding.pytorch import TorchDecoder
 from scrubin.decoding.transformer import Transformer
 from scrubin.decoding.tuned import CAPACITY
 from scrubin.devices import Placement
-from scrubin.errors import reading
 
 
 def load_model(folder: Path, dtype: torch.dtype) -> Any:
-    with reading(folder, RuntimeError):
-        loaded: Any = AutoModelForImageTextToText.from_pretrained(folder, dtype=dtype, output_loading_info=True)
-        model, report = loaded
-        if missing := sorted(report["missing_keys"]):
-            raise ValueError(f"the model's files lack {missing[0]}")
-    return model
+    return load_weights(AutoModelForImageTextToText, folder, dtype)
 
 
 def tower_of(model: Any) -> SmolTower | QwenTower:

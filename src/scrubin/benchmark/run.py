@@ -7,8 +7,7 @@ from pydantic import BaseModel, computed_field
 
 from scrubin.api import chosen_pack
 from scrubin.backbones.backbone import Backbone
-from scrubin.coaching.coach import Coach
-from scrubin.coaching.opening import open_coach
+from scrubin.coaching.coach import Coach, open_coach
 from scrubin.engine import Engine
 from scrubin.errors import ScrubinError
 from scrubin.events import Summary

@@ -10,7 +10,6 @@ from pathlib import Path
 from statistics import median
 from time import perf_counter
 
-import av
 import numpy as np
 import torch
 from tokenizers import Tokenizer
@@ -22,24 +21,18 @@ from scrubin.decoding.ledger import Ledger
 from scrubin.decoding.spans import Kind, Span, Tokens
 from scrubin.decoding.stream import Stream
 from scrubin.hub import Pretrained
-from scrubin.video.content import Image
-from scrubin.video.decoding import file_url
-from scrubin.video.frames import Sampler
+from scrubin.video.content import Image, resize
+from scrubin.video.file import VideoFiles
+from scrubin.video.windows import Window, windows
 
 MODEL = "HuggingFaceTB/SmolVLM2-256M-Video-Instruct"
 _SIDE, _TOKENS_A_PICTURE, _DECODED = 512, 64, 5
 
 
 def _pairs(video: Path) -> Iterator[list[Image]]:
-    sampler, pair = Sampler(), []
-    with av.open(file_url(video)) as container:
-        for frame in container.decode(video=0):
-            if sampler.wants(frame.time):
-                pixels = np.asarray(frame.to_ndarray(width=_SIDE, height=_SIDE, format="rgb24"), np.uint8)
-                pair.append(sampler.take(frame.time, pixels).image)
-            if len(pair) == 2:
-                yield pair
-                pair = []
+    for window in windows(VideoFiles([video])):
+        if isinstance(window, Window):
+            yield [resize(image, (_SIDE, _SIDE)) for image in (window.images[0], window.images[-1])]
 
 
 def _median_second(video: Path, seconds: int, work: Callable[[Tokens, int, list[Image]], None]) -> float:

@@ -1,11 +1,11 @@
 """Reads a Llama-like text model's checkpoint, one weight at a time to spare memory."""
 
-import json
 from pathlib import Path
 from typing import Any
 
 from scrubin.decoding.cache import EMBEDDINGS, OUTPUT, Shape, Weights
-from scrubin.errors import ScrubinError
+from scrubin.errors import ScrubinError, reading
+from scrubin.textfiles import reading_json
 
 FAMILIES = ("llama", "mistral", "qwen2", "qwen3")
 
@@ -17,13 +17,15 @@ def check_family(kind: str, name: object) -> None:
 
 def read_checkpoint(folder: Path) -> tuple[Shape, Weights]:
     """The weights come as float32 arrays."""
-    from safetensors import safe_open
+    from safetensors import SafetensorError, safe_open
 
-    config = json.loads((folder / "config.json").read_bytes())
-    check_family(config["model_type"], folder)
-    if config.get("mlp_bias") or config.get("attention_bias") or config.get("quantization_config"):
-        raise ScrubinError(f"{folder}: quantised weights, and biases on every projection, are not supported")
-    homes = {name: path for path in folder.glob("model*.safetensors") for name in safe_open(path, "pt").keys()}  # noqa: SIM118
+    with reading_json(folder / "config.json") as config:
+        check_family(config["model_type"], folder)
+        if config.get("mlp_bias") or config.get("attention_bias") or config.get("quantization_config"):
+            raise ValueError("quantised weights, and biases on every projection, are not supported")
+        shape = Shape.of(config)
+    with reading(folder, SafetensorError):
+        homes = {name: path for path in folder.glob("model*.safetensors") for name in safe_open(path, "pt").keys()}  # noqa: SIM118
 
     def weight(name: str) -> Any:
         name = EMBEDDINGS if name == OUTPUT and name not in homes else name
@@ -32,4 +34,4 @@ def read_checkpoint(folder: Path) -> tuple[Shape, Weights]:
         with safe_open(homes[name], "pt") as file:  # Closed each time, so that its pages do not pile up.
             return file.get_tensor(name).float().numpy()
 
-    return Shape.of(config), weight
+    return shape, weight

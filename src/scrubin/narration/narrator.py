@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from scrubin.arrays import Floats, softmax
+from scrubin.arrays import Floats, check_shapes, softmax
 from scrubin.decoding.cache import Decoder
 from scrubin.decoding.ledger import Ledger
 from scrubin.decoding.spans import Tokens
@@ -15,7 +15,7 @@ from scrubin.events import Observation, State, Words
 from scrubin.narration.briefing import Brief, Briefing
 from scrubin.narration.filters import Grounding, keep_plausible
 from scrubin.narration.sequence import LONGEST_DRAFT, Layout
-from scrubin.narration.states import spell_state, state_written
+from scrubin.narration.states import spell_state, state_text, state_written
 from scrubin.narration.terms import Terms
 from scrubin.narration.weights import Tables
 from scrubin.pack import Description
@@ -33,6 +33,15 @@ class Voice:
     decoder: Decoder
     tables: Tables
     layout: Layout
+
+    def check(self, features: int) -> None:
+        """Raises `ValueError` unless the weights fit the pack's vocabulary, and frames of that many features."""
+        layout, width = self.layout, self.tables.embeddings.shape[-1]
+        columns = sum(map(len, layout.columns.values())) + features
+        check_shapes(vars(self.tables), {"embeddings": (layout.size, width), "connector": (columns, width)})
+        for stage in self.about.procedure.stages:
+            if not layout.can_spell(state_text(stage)):
+                raise ValueError(f"it never learned to write {state_text(stage)}; train the pack again")
 
 
 class Narrator:

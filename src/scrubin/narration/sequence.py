@@ -46,6 +46,8 @@ class Layout:
     def __init__(
         self, procedure: Procedure, tokenizer: Tokenizer, base_tokens: Sequence[int], variant: Variant = "transitions"
     ) -> None:
+        if not all(isinstance(token, int) and 0 <= token < tokenizer.get_vocab_size() for token in base_tokens):
+            raise ValueError("its tokens are not those of its base model")
         self.variant = variant
         self.base_tokens = list(base_tokens)
         self.size = len(base_tokens) + len(_MARKS)

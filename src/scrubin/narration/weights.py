@@ -1,6 +1,5 @@
 """What a pack stores of its narrator, and the base model's weights with the adapter merged in."""
 
-import json
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -14,6 +13,7 @@ from scrubin.decoding.checkpoint import read_checkpoint
 from scrubin.decoding.spans import Chunk, Kind, Span
 from scrubin.errors import ScrubinError, reading
 from scrubin.pack import NARRATOR, Pack, Tensors
+from scrubin.textfiles import reading_json
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,10 @@ class Tables:
 
 
 def adapted_llama(model: Path, narrator: Tensors) -> tuple[Shape, Weights]:
-    if json.loads((model / "config.json").read_bytes())["model_type"] != "llama":
-        raise ScrubinError(f"{model}: a trained narrator's base must be a Llama model")
+    with reading_json(model / "config.json") as config:
+        if config["model_type"] != "llama":
+            raise ValueError("a trained narrator's base must be a Llama model")
     shape, base = read_checkpoint(model)
+    if not narrator["output"].shape == narrator["embeddings"].shape == (len(narrator["output"]), shape.width):
+        raise ScrubinError(f"{model}: the pack's narrator was trained on another model")
     return shape, adapted(base, narrator | {OUTPUT: narrator["output"]})

@@ -7,6 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 from transformers import Dinov2Model
 
+from scrubin.backbones.weights import load_weights
 from scrubin.errors import ScrubinError, reading
 from scrubin.pack import HEADS, Description, EncoderSettings, Pack
 
@@ -15,7 +16,9 @@ _PEAK_SHARE = 1 / 40  # An instrument's score is the mean over this share of the
 
 
 def load_backbone(settings: EncoderSettings) -> Dinov2Model:
-    backbone: Dinov2Model = Dinov2Model.from_pretrained(settings.model.folder(), dtype=torch.float32)
+    if (kind := settings.model.kind()) != "dinov2":
+        raise ScrubinError(f"{settings.model.id} is a {kind} model, and the encoder must be a dinov2")
+    backbone: Dinov2Model = load_weights(Dinov2Model, settings.model.folder(), torch.float32)
     backbone.eval().requires_grad_(False)
     return backbone
 

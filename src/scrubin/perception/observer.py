@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from scrubin.arrays import Floats
+from scrubin.errors import reading
 from scrubin.events import Observation, Triplet, View
 from scrubin.pack import Description
 from scrubin.perception.calibration import Calibration
@@ -71,8 +72,10 @@ class PackObserver(Observer):
 
     def _look(self, window: Window, crops: Image) -> Seen:
         sight = self._eye(crops)
-        view = self._view.judge(sight.summaries, sight.instruments)
-        observation = self._inside(window, sight) if view == "inside" else _only(window, view)
+        # Weights of the right shapes can still be unsound, and then give what is no probability.
+        with reading(f"the weights of the pack {self._about.name} are damaged", ZeroDivisionError):
+            view = self._view.judge(sight.summaries, sight.instruments)
+            observation = self._inside(window, sight) if view == "inside" else _only(window, view)
         return Seen(observation, sight.summaries, maps=sight.maps)
 
     def _inside(self, window: Window, sight: Sight) -> Observation:

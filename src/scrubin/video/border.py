@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from scrubin.video.content import Image, is_lit
+from scrubin.video.content import Image, lit_pixels
 
 _SIZE = (320, 180)
 _THINNEST = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (25, 25))  # Text and its banners are thinner than this.
@@ -12,7 +12,7 @@ _SMALLEST_PART = 0.25  # Of the largest. A shadow can cut the picture in two; a 
 
 def mask_border(image: Image) -> Image:
     """Keeps the hull of the large lit regions. Each frame is judged alone, so a title card gets no earlier frame's."""
-    lit = is_lit(cv2.resize(image, _SIZE, interpolation=cv2.INTER_NEAREST)).astype(np.uint8)
+    lit = lit_pixels(image, _SIZE, cv2.INTER_NEAREST).astype(np.uint8)
     solid = cv2.morphologyEx(lit, cv2.MORPH_OPEN, _THINNEST, borderType=cv2.BORDER_CONSTANT, borderValue=0)
     outlines, _ = cv2.findContours(solid, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     mask = np.zeros(image.shape[:2], np.uint8)

@@ -63,9 +63,11 @@ def jpeg(image: Image, widest: int) -> bytes:
     return cv2.imencode(".jpg", shrunk(image, widest)[..., ::-1])[1].tobytes()
 
 
-def is_lit(image: Image) -> NDArray[np.bool_]:
-    """Whether each pixel is brighter than a border. NumPy's `max` over so short an axis is many times slower."""
-    return np.asarray(cv2.inRange(image, np.zeros(3), np.full(3, BORDER_LEVEL, float)) == 0)
+def lit_pixels(image: Image, size: tuple[int, int], interpolation: int) -> NDArray[np.bool_]:
+    """Where the image, at that size, is brighter than a border."""
+    small = cv2.resize(image, size, interpolation=interpolation)
+    # NumPy's `max` over so short an axis is many times slower.
+    return np.asarray(cv2.inRange(small, np.zeros(3), np.full(3, BORDER_LEVEL, float)) == 0)
 
 
 def _longest_run(shares: NDArray[np.float64]) -> tuple[float, float]:
@@ -82,7 +84,7 @@ class ContentTracker:
         self._recent: deque[NDArray[np.bool_]] = deque(maxlen=frames)
 
     def update(self, image: Image) -> Area:
-        self._recent.append(is_lit(cv2.resize(image, _THUMBNAIL, interpolation=cv2.INTER_LINEAR)))
+        self._recent.append(lit_pixels(image, _THUMBNAIL, cv2.INTER_LINEAR))
         lit = np.mean(self._recent, axis=0) >= 0.25
         left, right = _longest_run(lit.mean(axis=0))
         top, bottom = _longest_run(lit.mean(axis=1))

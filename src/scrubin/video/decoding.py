@@ -88,7 +88,7 @@ class Decoding:
 
     def packet_times(self) -> Iterator[float]:
         """Far quicker than `frames`, and near enough to measure a length by."""
-        for packet in self._container.demux(self._stream):
+        for packet in self._packets():
             stamp = packet.pts if packet.dts is None else packet.dts
             yield self._clock.time(None if stamp is None else float(stamp * packet.time_base))
 
@@ -104,6 +104,9 @@ class Decoding:
         if failure:
             yield from self._decode(None, sampler)
             raise failure
+        # With frame threads, PyAV silently drops what follows a damaged packet among the last few.
+        if not sampler.every and sampler.wants(self.end - self._frame_seconds):
+            yield Damage(DAMAGED)
 
     def _needed(self, packets: Iterator[Packet], sampler: Sampler) -> Iterator[tuple[Packet, bool]]:
         """A recording's spare packets wait for a wanted one, and are dropped if the decoder restarts before it."""
@@ -121,7 +124,7 @@ class Decoding:
                 waiting.clear()
                 yield packet, is_spare
 
-    def _packets(self, carries_on: Callable[[], bool]) -> Iterator[Packet]:
+    def _packets(self, carries_on: Callable[[], bool] = lambda: True) -> Iterator[Packet]:
         while carries_on():
             try:
                 # Every stream's, or sound that goes on without the picture would keep this from ever timing out.
@@ -132,6 +135,8 @@ class Decoding:
                         yield packet
             except av.BlockingIOError:  # How some cameras say that the next frame is not ready.
                 sleep(0.005)
+            except IndexError:  # PyAV's, after the last packet, if a stream has turned up since the opening.
+                return
             else:
                 return
 

@@ -4,6 +4,7 @@ import math
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
@@ -22,10 +23,10 @@ MOST_FILES = 3_000_000
 
 
 def read_image(path: Path, widest: int) -> Image:
-    with open_file(path, "an image") as container, reading(path, av.FFmpegError):
+    with open_file(path, "an image") as container, reading(path), suppress(av.FFmpegError):
         for frame in container.decode(video_stream(container)):
             return upright_rgb(frame, VideoReformatter(), widest)
-        raise ValueError("not an image")
+    raise ScrubinError(f"{path}: not an image that can be read")
 
 
 def visible_files(folder: Path, suffixes: set[str]) -> list[Path]:
