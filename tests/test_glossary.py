@@ -1,4 +1,8 @@
+from contextlib import suppress
+
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from scrubin.errors import ScrubinError
 from scrubin.glossary import Glossary, Term
@@ -77,6 +81,15 @@ def test_a_users_file(tmp_path, name, text, encoding):
         ("milk", "action"),
         *[("node of Lund", "structure")] * 2,
     ]
+
+
+@given(st.text("aS ,;:=|()/[]-#\t\n", max_size=30))
+def test_any_list_gives_terms_that_are_found_or_a_message(tmp_path_factory, text):
+    path = tmp_path_factory.getbasetemp() / "any.txt"
+    path.write_text(text)
+    with suppress(ScrubinError):
+        glossary = Glossary.read(path)
+        assert all(glossary.get(term.name) for term in glossary.terms)
 
 
 def test_a_spreadsheets_columns_are_not_taken_for_terms(tmp_path):

@@ -70,6 +70,13 @@ def test_a_broken_document_is_named_with_its_cause(tmp_path, read, text, cause):
         read(tmp_path / "broken")
 
 
+@pytest.mark.parametrize(("read", "part"), [(read_json, "[],"), (read_xml, "<a/>")])
+def test_countless_tiny_parts_are_refused_unparsed(tmp_path, read, part):
+    (tmp_path / "a").write_text(part * 10_000_001)
+    with pytest.raises(ScrubinError, match="10,000,000 lists, objects or tags"):
+        read(tmp_path / "a")
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_json_lines_as_windows_saves_them(tmp_path, encoding):
     (tmp_path / "a").write_text("[1]\n \n[2]", encoding, newline="\r\n")

@@ -17,6 +17,7 @@ MEGABYTE = 2**20
 LARGEST_FILE = 256 * MEGABYTE
 LARGEST_TOML = LONGEST_LINE = 16 * MEGABYTE
 
+_MOST_PARTS = 10_000_000
 _ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252"]
 _ANOTHER_ALPHABET = re.compile("[À-ÿ]{5}")  # What Cyrillic, Greek or Chinese looks like as Windows-1252.
 _DEEP_KEY = re.compile(r"""(?:^|[{,])[ \t\[]*+(?:(?:[\w \t-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')++\.){100}""", re.M)
@@ -54,11 +55,19 @@ def read_text(path: Path, largest: int = LARGEST_FILE) -> str:
     return normalize("NFC", text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text)
 
 
+def _nested_text(path: Path, openers: str) -> str:
+    """Parsed, a file of tiny parts takes fifty times its size in memory."""
+    if not (text := read_text(path)) or text.isspace():
+        raise ScrubinError(f"{path}: the file is empty")
+    if sum(map(text.count, openers)) > _MOST_PARTS:
+        raise ScrubinError(f"{path}: more than {_MOST_PARTS:,} lists, objects or tags, the limit")
+    return text
+
+
 def read_json(path: Path) -> Any:
     from pydantic_core import from_json  # Unlike `json`, it limits nesting and refuses half a surrogate pair.
 
-    if not (text := read_text(path)).strip():
-        raise ScrubinError(f"{path}: the file is empty")
+    text = _nested_text(path, "[{")
     with reading(f"{path}: not valid JSON"):
         return from_json(text)
 
@@ -106,7 +115,7 @@ def read_xml(path: Path) -> Element:
     from defusedxml.ElementTree import fromstring
 
     try:
-        return fromstring(read_text(path).lstrip())
+        return fromstring(_nested_text(path, "<").lstrip())
     except ParseError as error:
         raise ScrubinError(f"{path}: not valid XML: {error}") from error
     except DefusedXmlException as error:

@@ -7,10 +7,13 @@ from pathlib import Path
 import av
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from scrubin import ScrubinError
 from scrubin.corpus.chapters import Chapter, is_chapters_sidecar, read_chapters
 from scrubin.corpus.recordings import find_recordings
+from scrubin.times import format_time
 
 EXPECTED = [Chapter(0, 75, "Ports"), Chapter(75, 90, "2nd résection")]
 DESCRIPTION = "Filmed at 10:30\nWatch 1:20 twice.\n10:30 am start\n\n0:00 Ports\n1:15 - 2nd résection\n"
@@ -69,6 +72,16 @@ def test_a_sidecar(tmp_path, name, text):
     assert is_chapters_sidecar(tmp_path / name)
     first, last = chapters_beside(tmp_path / "case.srt")
     assert [first, replace(last, end=min(last.end, 90))] == EXPECTED
+
+
+@given(
+    st.dictionaries(st.integers(0, 86_399), st.from_regex(r"[A-Z][a-z]{2,9}( 2)?", fullmatch=True), min_size=2),
+    st.sampled_from(["{time} {title}", "- [{time}] - {title}", "{title} ({time})", "{title}: {time}"]),
+)
+def test_any_list_of_timestamps_reads_back(tmp_path_factory, titles, form):
+    path = tmp_path_factory.getbasetemp() / "a.description"
+    path.write_text("\n".join(form.format(time=format_time(time), title=title) for time, title in titles.items()))
+    assert [(each.start, each.title) for each in read_chapters(path)] == sorted(titles.items())
 
 
 def test_without_a_length_the_last_chapter_is_open(tmp_path):

@@ -2,11 +2,13 @@ import json
 from dataclasses import astuple
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from support.media import flat, write_video
 from support.sample import PROCEDURE, RECIPE
 
 from scrubin import ScrubinError
-from scrubin.corpus.formats.cholec80 import read_cholec80
+from scrubin.corpus.formats.cholec80 import phase_marks, read_cholec80
 from scrubin.corpus.formats.cholect50 import read_cholect50
 from scrubin.corpus.formats.moments import read_table
 from scrubin.corpus.formats.voc import read_voc
@@ -59,6 +61,16 @@ def test_cholec80_joins_phases_tools_and_video_by_time(tmp_path):
     assert case.timeline == [(0, "preparation"), (1, "preparation"), (2, "clipping_cutting")]
     assert [label.instruments.get("hook") for label in case.frames] == [False, True, None]
     assert [frame.image.mean() for frame in CasePictures(case).frames(Sampler())] == pytest.approx([0, 75, 150], abs=3)
+
+
+@given(st.lists(st.sampled_from("ab"), min_size=2, max_size=30), st.sampled_from([1, 25]), st.randoms())
+def test_cholec80s_runs_equal_its_rows_read_one_by_one(tmp_path_factory, phases, step, random):
+    rows = [f"{index * step}\t{phase}\n" for index, phase in enumerate(phases)]
+    path = tmp_path_factory.getbasetemp() / "video01-phase.txt"
+    for order in (rows, [rows[0], *random.sample(rows[1:-1], len(rows) - 2), rows[-1]], rows[::-1]):
+        spans = phase_marks(write(path, "Frame\tPhase\n" + "".join(order))).spans
+        middles = ((index + 0.5) * step / 25 for index in range(len(phases)))
+        assert [span.name for time in middles for span in spans if span.start <= time < span.end] == phases
 
 
 def test_voc(tmp_path):
