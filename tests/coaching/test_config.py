@@ -1,6 +1,9 @@
 import shutil
 
 import pytest
+import tomli_w
+from hypothesis import given
+from hypothesis import strategies as st
 from support.coach import advice, loaded
 
 from scrubin import ScrubinError
@@ -20,7 +23,7 @@ RULE = '[rules.no]\nwhy = "It tears."\nactions = ["retract"]\ntargets = ["liver"
 def opened(folder, text):
     shutil.copy(loaded().pack.folder / "pack.toml", folder)
     if text is not None:
-        (folder / "coach.toml").write_text(text)
+        (folder / "coach.toml").write_text(text, encoding="utf-8")
     return LoadedCoach.of(Pack.open(folder))
 
 
@@ -46,11 +49,42 @@ def test_a_few_lines_make_a_playbook_which_claims_no_review(tmp_path):
         (POINT + RULE, "playbook.look could never be said: it breaks the rule no: It tears."),
         (POINT + 'says = "Do not retract the liver."', "do not plainly ask for"),
         (POINT + 'adds = "It is safe to divide."', "reassure with 'safe'"),
+        (POINT + 'adds = "Then staple the liver."\n' + RULE.replace("retract", "cut"), "lists staple on liver"),
+        (POINT.replace('"] }', '"], motion.speed = { above = 2, below = 1 } }'), "nothing is both above 2 and below 1"),
+        ("timing.repeat = nan" + POINT, "finite"),
+        (POINT + "#" * 3_000_000, "larger than 2 MB"),
+        ("".join(POINT.replace("look", f"p{number}") for number in range(201)), "at most 200"),
+        (f"lexicon.targets.x.mentions = {list(map(str, range(20_001)))}" + POINT, "more than 20,000 mentions"),
     ],
+    ids=lambda value: str(value)[-30:],
 )
 def test_a_faulty_file_is_refused_with_its_cause(tmp_path, text, message):
     with pytest.raises(ScrubinError, match=message):
         opened(tmp_path, text)
+
+
+def test_a_strangers_text_stays_text(tmp_path):
+    own = opened(tmp_path, 'authorship = "\\u001b[2JMe"' + POINT + "adds = '{0.__class__} %s \\1 (a+)+$'")
+    point = own.config.playbook["look"]
+    assert own.wordings(point.advice, point)[0] == "Retract the liver. {0.__class__} %s \\1 (a+)+$"
+    assert own.config.authorship == "[2JMe"
+
+
+@given(st.text(max_size=40), st.sampled_from(["says", "adds", "source"]))
+def test_any_text_in_a_point_is_loaded_or_refused_in_one_line(tmp_path_factory, text, key):
+    try:
+        own = opened(tmp_path_factory.mktemp("point"), POINT + tomli_w.dumps({key: text}))
+    except ScrubinError as error:
+        assert "coach.toml: playbook.look" in str(error)  # noqa: PT017
+    else:
+        point = own.config.playbook["look"]
+        assert own.wordings(point.advice, point)[0].isprintable()
+
+
+def test_the_advice_that_the_first_release_stored_opens_whole():
+    stored = LoadedCoach.of(Pack.open("box-trainer"))
+    assert (len(stored.adviser.learned.cases), len(stored.config.examples), len(stored.config.rules)) == (24, 13, 5)
+    assert [stored.why_never_said(each) for each in stored.adviser.learned.candidates] == [None] * 7
 
 
 def test_teaching_keeps_what_a_person_wrote(tmp_path):

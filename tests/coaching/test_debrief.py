@@ -1,3 +1,4 @@
+import pickle
 import re
 
 import cv2
@@ -16,6 +17,7 @@ from scrubin.output.debrief import debrief_lines, debrief_page
 from scrubin.training.workflow import learn_workflow
 
 PACK = loaded().pack
+PHASES = list(PACK.about.procedure.phases)
 
 
 def ended(debriefing, seconds=100, case="case"):
@@ -67,6 +69,16 @@ def test_the_page_holds_all_it_needs_masks_the_border_and_keeps_text_as_text():
     assert re.findall(r'(?:src|href)="(\w+):', page) == ["data"]
     assert not re.search("<script|<b>", page)
     assert all(text in page for text in ("{{ 7 * 7 }}", "Simulated", "Model-written.", "do: - / check / clips"))
+
+
+def test_a_long_case_takes_no_more_memory():
+    debriefing, sizes = Debriefing(PACK), []
+    for second in range(3000):
+        debriefing.note(observation(second, "hook dissect gallbladder", phase=PHASES[second // 7 % 7]))
+        debriefing.note(feedback(second, point=f"p{second % 9}"))
+        if second in (999, 2999):
+            sizes.append(len(pickle.dumps(debriefing)))
+    assert sizes[1] < sizes[0] + 50
 
 
 def test_silence_is_not_shown_as_praise():

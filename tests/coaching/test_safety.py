@@ -108,6 +108,12 @@ def test_the_author_can_vouch_for_an_action_but_not_lift_a_rule_that_way():
     assert taught_objection("- trace ureter do", actions={"trace": {"harmless": True}}) is None
 
 
+def test_what_destroys_has_to_be_listed_even_in_a_pack_without_rules():
+    assert "lists staple on ureter" in taught_objection("- staple ureter do", CoachConfig())
+    assert taught_objection("- cut cystic_duct do", CoachConfig()) is None
+    assert taught_objection("- staple lung do", CoachConfig(), instruments={"gun": {"does": {"staple": []}}}) is None
+
+
 def test_a_rule_on_every_action_spares_the_checks():
     rule = Rule(why="It is to be left alone.", targets=["common_bile_duct", "ureter"])
     config = GALL.config.model_copy(update={"rules": {"hands_off": rule}})
@@ -119,10 +125,14 @@ def test_wording_and_rules_work_on_an_ontology_without_a_pack():
     known = Vocabulary(Lexicon.of(Ontology.open("robotic-urology")))
     target = next(iter(known.names("target")))
     safety = Safety(CoachConfig(rules={"no_heat": Rule(why="It leaks.", actions=["coagulate"])}), known)
+    refused = {}
     for action, polarity in product(known.names("action"), ("do", "dont")):
         given = advice(f"- {action} {target} {polarity}")
-        objection = safety.objection(given, Phrasing(known)(given), Situation())
-        assert (objection is not None) == (given.gist[1::2] == ("coagulate", "do")), (given, objection)
+        if objection := safety.objection(given, Phrasing(known)(given), Situation()):
+            refused[action, polarity] = objection
+    assert "breaks the rule no_heat" in refused.pop(("coagulate", "do"))
+    assert all("no instrument lists" in each for each in refused.values())
+    assert sorted(refused) == [("cut", "do"), ("suture", "do")]
 
 
 def test_the_playbook_still_speaks_once_another_specialtys_words_are_taught():

@@ -1,9 +1,14 @@
 import json
+import re
 from itertools import product
+from pathlib import Path
 
+import hypothesis
 import pytest
-from support.coach import advice, loaded
+from hypothesis import strategies as st
+from support.coach import advice, coach, loaded, run
 from support.language import Scripted
+from support.sample import observation
 
 from scrubin.coaching.config import Example
 from scrubin.coaching.wording.drafting import Drafter, Request
@@ -65,6 +70,29 @@ def test_a_trainers_own_line_comes_first_unless_it_says_more():
 )
 def test_a_models_sentence_must_be_the_advice_and_no_more(text, holds):
     assert says_only(text, advice("grasper retract gallbladder do"), GALL.vocabulary) == holds
+
+
+def test_of_a_hundred_replies_only_the_faithful_ones_are_said():
+    blocks = Path(__file__).with_name("model_sentences.txt").read_text(encoding="utf-8").split("\n\n")[1:]
+    replies = [(wanted, line) for wanted, *lines in map(str.splitlines, blocks) for line in lines]
+    assert len(replies) >= 100
+    for wanted, line in replies:
+        model = Scripted(lambda *_, reply=line[2:]: {"feedback": reply})
+        [said] = run(coach({0: advice(wanted)}, model), [observation(0)])
+        assert (said.text == line[2:]) == line.startswith("+"), line
+
+
+_WORDS = "don't|never|stop|not|no|careful|please|now|you|cut|cutting|the ureter|the ureter.|it|,|.|!|:|use the hook to"
+
+
+@hypothesis.given(st.lists(st.sampled_from(_WORDS.split("|")), max_size=3), st.integers(0, 3))
+def test_no_words_put_into_a_prohibition_make_an_order_of_it(inserted, at):
+    words = ["don't", "cut", "the ureter"]
+    text = " ".join([*words[:at], *inserted, *words[at:]]) + "."
+    assert not says_only(text, advice("- cut ureter do"), GALL.vocabulary, is_trainers=True)
+    if says_only(text, advice("- cut ureter dont"), GALL.vocabulary):
+        assert text.count("cut") == 1
+        assert re.findall(r"don't|never|stop|not|no\b", text) == ["don't"]
 
 
 def test_the_model_is_shown_definitions_and_the_nearest_lines_of_the_same_polarity():

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import torch
 import transformers
+from safetensors.torch import load_file, save_file
 from support.tools import ABOUT, Scene
 
 from scrubin.coaching.learned.encoders import open_encoder, resnet_weights
@@ -89,6 +90,13 @@ def test_timm():
 def test_a_bad_choice_names_its_cause(choice, cause, monkeypatch):
     monkeypatch.setitem(sys.modules, "timm", None)
     with pytest.raises(ScrubinError, match=cause):
+        open_encoder(choice)
+
+
+def test_missing_weights_are_not_made_up(tmp_path):
+    choice, path = written("dinov2", tmp_path), tmp_path / "model.safetensors"
+    save_file({name: each for name, each in load_file(path).items() if name != "layernorm.weight"}, path)
+    with pytest.raises(ScrubinError, match=r"lack layernorm\.weight"):
         open_encoder(choice)
 
 

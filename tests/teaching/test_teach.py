@@ -4,10 +4,12 @@ import json
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import cv2
 import numpy as np
 import pytest
+from safetensors.numpy import save_file
 from support.media import write_lossless
 
 import scrubin
@@ -131,10 +133,28 @@ def test_teaching_again_replaces_the_section_and_says_when_the_gate_stays_shut(f
     assert len(CoachConfig.of(Pack.open(again.folder)).examples) == 1
 
 
-def test_a_patients_name_does_not_reach_the_pack(folder):
-    mined = write_lines(folder / "named.jsonl", *(line(case, case=f"Jane Roe {case}") for case in range(4)))
-    named = teach(mined, folder / "pack", folder / "named", folds=3)
+@pytest.fixture(scope="module")
+def named(folder):
+    triplets = [ADVISED, {"action": "staple", "target": "peg", "polarity": "do"}]
+    lines = [line(case, case=f"Jane Roe {case}", text="Don't yank Jane Roe's peg.", task="DVC") for case in range(4)]
+    lines[0] |= {"task": "Other", "triplets": triplets}
+    lines[1] |= {"triplets": triplets}
+    return teach(write_lines(folder / "named.jsonl", *lines), folder / "pack", folder / "named", folds=3)
+
+
+def test_a_patients_name_does_not_reach_the_pack(named):
     assert not any(b"Jane Roe" in path.read_bytes() for path in named.folder.iterdir())
+
+
+def test_the_lines_own_task_defines_the_stage_that_it_is_given_in(named):
+    [(stage, task)] = named.report.tasks.items()
+    assert (task, named.report.unused_tasks) == ("DVC", ["Other"])
+    assert CoachConfig.of(Pack.open(named.folder)).definitions.tasks[stage].lower().startswith("dorsal v")
+
+
+def test_advice_that_safety_would_refuse_is_reported(named):
+    assert list(named.report.never_said) == ["Staple the peg."]
+    assert "never said: 'Staple the peg.'" in "".join(named.report.caveats())
 
 
 def test_advice_does_not_outlive_the_heads_that_it_was_taught_with(taught, tmp_path):
@@ -142,6 +162,46 @@ def test_advice_does_not_outlive_the_heads_that_it_was_taught_with(taught, tmp_p
     (copy.folder / HEADS).write_bytes(b"other")
     with pytest.raises(ScrubinError, match="teach` again"):
         Adviser.of(copy)
+
+
+@pytest.mark.parametrize(
+    ("changes", "cause"),
+    [
+        ({"scalings": {}}, "the head instrument does not fit"),
+        ({"extractors": {"encoder": "timm:hf-hub:a/b"}}, "is not one of"),
+        ({"extractors": {"encoder": "dinov2:../model"}}, "not a full path"),
+        ({"extractors": {"tracker": "cotracker:weights.pth"}}, "not a full path"),
+        ({"extractors": {"encoder": "surgvlp:PACK/weights.pth"}}, "inside the pack"),
+    ],
+)
+def test_a_strangers_advice_is_checked_before_any_model_loads(taught, tmp_path, changes, cause):
+    copy = Pack.open(shutil.copytree(taught.folder, tmp_path / "pack"))
+    tensors = copy.tensors(ADVICE)
+    learned = json.dumps(json.loads(tensors["learned"].tobytes()) | changes).replace("PACK", copy.folder.as_posix())
+    save_file(tensors | {"learned": np.frombuffer(learned.encode(), np.uint8)}, copy.folder / ADVICE)
+    with pytest.raises(ScrubinError, match=cause):
+        Adviser.of(copy)
+
+
+def test_watched_recordings_hold_no_file_open(folder, taught):
+    watch, opened = Watcher(scrubin.Engine(taught.folder, narrate=False)), Path("/dev/fd")
+    before = len(list(opened.iterdir()))
+    footage = [watch(folder / "case0.mkv") for _ in range(20)]
+    assert all(len(each.clips) == len(each.seconds) > 0 for each in footage)
+    assert len(list(opened.iterdir())) < before + 5
+
+
+def test_videos_are_found_in_folders_as_people_keep_them(tmp_path):
+    files = ["Case 01/scope.MP4", "Case 02/scope.MP4", "2024/VID_03.mov", "old/4.mp4", "new/4.mp4", "stills/0.jpg"]
+    for name in files:
+        (tmp_path / name).parent.mkdir()
+        (tmp_path / name).touch()
+    names = [("1", None), ("case01", None), ("2", r"D:\Case 02\scope.MP4"), ("case 3", None), ("Stills", None)]
+    mined = write_lines(tmp_path / "mined.jsonl", *(line(0, case=case, video=video) for case, video in names))
+    found = {each.case: each.video.relative_to(tmp_path).as_posix() for each in read_recordings(mined, tmp_path)}
+    assert found == {"1": files[0], "2": files[1], "case 3": files[2], "Stills": "stills"}
+    with pytest.raises(ScrubinError, match="could both be its video"):
+        read_recordings(write_lines(mined, line(4, video=None)), tmp_path)
 
 
 def test_videos_are_found_by_case_name(folder, tmp_path):

@@ -15,7 +15,7 @@ from scrubin.storage import appearing_whole
 from scrubin.textfiles import MEGABYTE, check_size, file_size, read_toml
 
 _LARGEST_FILE = 2 * MEGABYTE
-_MOST_ENTRIES, _MOST_TERMS = 500, 2000
+_MOST_ENTRIES, _MOST_TERMS, _MOST_MENTIONS = 200, 1000, 20_000
 
 Slot = Literal["instrument", "action", "target"]
 SLOTS: tuple[Slot, ...] = ("instrument", "action", "target")
@@ -31,6 +31,7 @@ def _without_strays(table: object) -> object:
 Advised = Annotated[Advice, BeforeValidator(_without_strays)]
 Text = Annotated[Line, Field(max_length=600), AfterValidator(lambda text: " ".join(text.split()))]
 Credit = Annotated[Text, Field(min_length=1)]
+Names = Annotated[list[Name], Field(max_length=_MOST_ENTRIES)]
 Paragraph = Annotated[str, Field(max_length=10_000)]
 
 
@@ -60,6 +61,12 @@ class Lexicon(Settings):
     instruments: Terms = {}
     actions: Terms = {}
     targets: Terms = {}
+
+    @model_validator(mode="after")
+    def _is_within_limits(self) -> Self:
+        if sum(len(term.mentions) for slot in SLOTS for term in self.terms(slot).values()) > _MOST_MENTIONS:
+            raise ValueError(f"it has more than {_MOST_MENTIONS:,} mentions, the limit")
+        return self
 
     @classmethod
     def of(cls, ontology: Ontology) -> Self:
@@ -140,14 +147,14 @@ class Range(Settings):
 class When(Settings):
     """What must hold for a teaching point to be due. An empty list stands for any."""
 
-    phases: list[Name] = []
-    steps: list[Name] = []
-    instruments: list[Name] = []
-    actions: list[Name] = []
-    targets: list[Name] = []
-    without: list[Name] = []
+    phases: Names = []
+    steps: Names = []
+    instruments: Names = []
+    actions: Names = []
+    targets: Names = []
+    without: Names = []
     """Instruments that are not in view."""
-    before: list[Name] = []
+    before: Names = []
     """Instruments that have not appeared in the case so far."""
     motion: dict[Measure, Range] = {}
     phase_seconds: float = Field(default=0, ge=0)
@@ -161,13 +168,6 @@ class When(Settings):
             raise ValueError("name a phase, step, instrument, action, target or motion")
         if self.motion.keys() - {"camera"} and not self.instruments:
             raise ValueError("name the instruments whose motion is meant")
-        return self
-
-    @model_validator(mode="after")
-    def _has_short_lists(self) -> Self:
-        """They are gone through in every window."""
-        if any(isinstance(value, list) and len(value) > _MOST_ENTRIES for _, value in self):
-            raise ValueError(f"a list has more than {_MOST_ENTRIES} names, the limit")
         return self
 
 

@@ -63,7 +63,7 @@ class Playbook:
         """One for each instrument that meets the condition."""
         least = self._thresholds
         anyone: list[str | None] = [*seen.instruments] if when.actions or when.targets else [None]
-        for instrument in dict.fromkeys(when.instruments) or anyone:
+        for instrument in when.instruments or anyone:
             doing = sum(
                 each.confidence
                 for each in seen.triplets

@@ -1,7 +1,8 @@
 """A pack's safety rules, applied to triplets.
 
 A rule forbids the advice that it lists. Nobody can list every way to harm a structure, so one that a rule names is also
-protected: only what is harmless, or what the pack vouches for, may be asked on it.
+protected: only what is harmless, or what the pack lists, may be asked on it. An action that destroys has to be listed
+wherever it is asked for, rules or no rules.
 """
 
 from collections.abc import Iterator
@@ -16,6 +17,7 @@ from scrubin.events import Advice, Polarity
 from scrubin.mining.words import Phrase, plural
 from scrubin.procedure import ANY_ACTION, ANY_INSTRUMENT
 
+_MOST_NAMES = 10_000  # In all rules together. Each verb of each point is checked against them.
 _HARMLESS = {
     *("check", "recheck", "confirm", "verify", "inspect", "examine", "look", "look at", "see", "watch", "show"),
     *("find", "identify", "locate", "visualize", "visualise", "count"),
@@ -63,25 +65,22 @@ def _parts(phrase: Phrase) -> Iterator[Phrase]:
 
 class Rules:
     def __init__(self, config: CoachConfig, vocabulary: Vocabulary) -> None:
-        self._vocabulary, self._words = vocabulary, cache(vocabulary.possible_words)
-        advised = [point.advice for point in config.playbook.values()]
+        self._vocabulary, self._words, self._can = vocabulary, cache(vocabulary.possible_words), cache(vocabulary.can)
         aliases = {slot: self._aliases(slot, config) for slot in SLOTS}
         self._rules = {
             name: (rule, Slots(*(self._with_aliases(slot, rule.names(slot), aliases[slot]) for slot in SLOTS)))
             for name, rule in config.rules.items()
         }
+        if sum(len(names) for _, ruled in self._rules.values() for names in ruled) > _MOST_NAMES:
+            raise ValueError(f"its rules cover more than {_MOST_NAMES:,} names, the limit")
         self._protected = {
             target: name
             for name, (rule, ruled) in reversed(self._rules.items())
             if rule.polarity == "do"
             for target in ruled.targets
         }
-        self._listed: set[tuple[str | None, str | None]] = set()
-        """Each action with its target, and each of the two alone."""
-        for action, instruments in vocabulary.does.items():
-            for target in (None, *set[str]().union(*instruments.values())):
-                self._listed |= {(action, target), (None, target)}
-        self._in_playbook = {advice.gist for advice in advised}
+        self._listed = set(self._listed_pairs())
+        self._in_playbook = {point.advice.gist for point in config.playbook.values()}
 
     def broken(self, said: Slots, polarity: Polarity, now: Situation | None) -> Iterator[str]:
         """By any triplet that `said` may stand for. With `now` null, only rules that always apply count."""
@@ -94,19 +93,20 @@ class Rules:
             if polarity == "do" and ruled.targets and not ruled.actions:
                 actions = {action for action in actions if not self._is_harmless(action, bool(said.targets))}
             is_filled_in = (ruled.instruments and not said.instruments) or (ruled.actions and not said.actions)
-            if any(not is_filled_in or self._vocabulary.can(*pair) for pair in product(instruments, actions)):
+            if any(not is_filled_in or self._can(*pair) for pair in product(instruments, actions)):
                 yield f"it breaks the rule {name}: {rule.why}"
 
     def unvouched(self, advice: Advice) -> Iterator[str]:
         """Why advice that the rules' author never saw is not to be trusted."""
         action, target = advice.action, advice.target
-        if not self._protected or advice.gist in self._in_playbook:
+        if advice.gist in self._in_playbook:
             return
         if advice.polarity == "dont":
             if target in self._protected and self._is_harmless(action, has_target=True):
                 yield f"it discourages care for {target}, which the rule {self._protected[target]} protects"
             return
-        is_risky = target in self._protected or (action and (target is None or self._destroys(action)))
+        may_be_protected = target in self._protected or (action and not target and self._protected)
+        is_risky = may_be_protected or (action and self._destroys(action))
         if is_risky and not (self._is_harmless(action, bool(target)) or self._is_listed(action, target)):
             yield self._not_listed(action, target)
 
@@ -116,6 +116,13 @@ class Rules:
             for target in sorted(targets & self._protected.keys()):
                 if not any(self._is_listed(action, target) for action in actions):
                     yield self._not_listed(verb, target)
+
+    def _listed_pairs(self) -> Iterator[tuple[str | None, str | None]]:
+        """Each action with each of its targets, and either alone. One that lists none has all that are unprotected."""
+        unprotected = {*self._vocabulary.names("target")} - self._protected.keys()
+        for action, instruments in self._vocabulary.does.items():
+            targets = set[str]().union(*instruments.values()) or unprotected
+            yield from product((action, None), (*targets, None))
 
     def _not_listed(self, action: str | None, target: str | None) -> str:
         protected = f", which the rule {self._protected[target]} protects" if target in self._protected else ""

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from scrubin.coaching.config import SLOTS, Lexicon, Slot, Term
 from scrubin.mining.english import SLOTS as ONTOLOGY_SLOTS
-from scrubin.mining.english import Role
 from scrubin.mining.ontology import Ontology
 from scrubin.mining.reader import Reader
 from scrubin.mining.words import Phrase, phrase_of
@@ -84,10 +83,6 @@ class Vocabulary:
     def pack_action(self, verb: str) -> str | None:
         """The pack's own action that a verb means, as "buzz" may mean coagulate."""
         return self._pack_actions.get(phrase_of(verb))
-
-    def knows(self, text: str) -> bool:
-        """Whether every word is a term or plain trainers' English, so that none can be a person's name."""
-        return all(piece.role is not Role.UNKNOWN for piece in self.miner.lexicon.pieces(text))
 
     def can(self, instrument: str | None, action: str | None, target: str | None = None) -> bool:
         """False only where the pack says otherwise: it is silent on names that it does not list."""

@@ -108,7 +108,7 @@ def teach(
         tested=score(heads, lessons[len(taught) :]) if tested else None,
     )
     written = [each for each in old.examples if each.case is None]  # By a person, so they stay.
-    examples = written + examples_of(teacher.lessons, learned.candidates, coach.vocabulary.knows)
+    examples = written + examples_of(teacher.lessons, learned.candidates, coach.vocabulary.miner.knows)
     taught_by = f"Learned from a trainer's remarks in {report.cases}, and not reviewed by a clinician."
     config = coach.config.model_copy(update={"definitions": definitions, "taught_by": taught_by, "examples": examples})
     _publish(base, heads, config, report, Path(out))

@@ -1,3 +1,0 @@
-from scrubin.coaching.config import CoachConfig
-
-Handbook = CoachConfig

@@ -1,1 +1,0 @@
-from scrubin.coaching.coach import open_coach as open_coach
