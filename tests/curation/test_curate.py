@@ -4,6 +4,7 @@ import json
 import tomllib
 from collections import Counter
 from itertools import pairwise
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -16,8 +17,10 @@ from support.media import write_lossless
 import scrubin
 from scrubin.corpus.labels import Names, gather
 from scrubin.corpus.splits import split_videos
-from scrubin.curation.drafting import recipe_name
+from scrubin.corpus.store import Stretch
+from scrubin.curation.drafting import draft_recipe, recipe_name
 from scrubin.errors import Unavailable
+from scrubin.glossary import Glossary
 from scrubin.narration.terms import Terms
 from scrubin.training.cases import read_cases
 from scrubin.training.mentions import narrated_labels
@@ -119,7 +122,7 @@ def test_it_resumes_where_it_stopped_and_keeps_an_edited_recipe(videos, tmp_path
     scrubin.curate(videos, tmp_path / "whole", text_model=whole)
 
     def failing(prompt, question):
-        if len(list((tmp_path / "corpus" / ".work").glob("*.json"))) == 3:
+        if len(list((tmp_path / "corpus" / ".work").glob("*.heard.json"))) == 4:  # The last video has begun.
             raise Unavailable("the server is down")
         return reply(prompt, question)
 
@@ -182,3 +185,11 @@ def test_only_the_whole_operation_is_a_label_where_no_chapter_gives_one(videos, 
 
 def test_titles_in_other_scripts_get_names_of_their_own():
     assert recipe_name("1. \u5207\u9664", "phase") != recipe_name("1. \u7e2b\u5408", "phase")
+
+
+def test_a_draft_from_many_chapters_is_a_valid_recipe(tmp_path):
+    stretches = [Stretch(start=at, end=at + 1, phase=f"part {at // 4}", step=f"step {at}") for at in range(1200)]
+    videos = [narrated.video(name).model_copy(update={"stretches": stretches}) for name in "ab"]
+    corpus = SimpleNamespace(videos=videos, actions=lambda _: [], folder=tmp_path)
+    phases = Recipe(**draft_recipe(corpus, Glossary()), corpus=".").procedure.phases
+    assert (list(phases)[:2], list(phases["part_1"].steps)[:2]) == (["part_0", "part_1"], ["step_4", "step_5"])
