@@ -11,28 +11,6 @@ _WORD = re.compile(r"[\w'-]+|\S")
 _ARTICLE = re.compile(r"^(the|an|a|some) ")
 _CLAUSE_BREAKS = {"while", "."}
 
-NEGATIONS = frozenset(
-    [
-        "no",
-        "not",
-        "never",
-        "nor",
-        "neither",
-        "without",
-        "cannot",
-        "avoid",
-        "avoids",
-        "avoided",
-        "avoiding",
-        "stop",
-        "won't",
-    ]
-    + [
-        f"{verb}n't"
-        for verb in ("do", "does", "did", "is", "are", "was", "were", "ca", "should", "must", "have", "has")
-    ]
-)
-
 Phrase = tuple[str, ...]
 
 
