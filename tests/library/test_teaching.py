@@ -67,12 +67,17 @@ def test_both_packs_are_scored_on_what_people_marked(library, coached_pack, tmp_
     assert [(each.seconds, each.old_phase, each.old_triplet) for each in trial.scores] == [(12, 0, 0)] * 4
     assert min(each.new_phase for each in trial.scores) > 50
     assert [each.old_was_trained_on for each in trial.scores] == [True, None, None, None]
-    assert all(part in " ".join(trial.notes) for part in ("trained on 1 of", "gentle was rejected 4 times"))
+    assert all(
+        part in " ".join(trial.notes) for part in ("trained on 1 of", "gentle was rejected 4 times", "commentary named")
+    )
     assert (pending(library), trial.name in packs.pack_names(library)) == ([], False)
     packs.adopt(library, trial.name, reprocess=True)
     case = Worker(library).process(pending(library)[0])
     assert (case.status, case.pack) == ("ready", "pegs-2")
     assert spans(open_case(library, case).lanes["phase"])[-1][1:] == (24, "pushing")
+    packs.discard(library, trial.name)
+    with pytest.raises(ScrubinError, match="d must first be processed with another pack"):
+        train_from_corrections(library, added.case.procedure)
 
 
 def test_a_pack_that_was_not_adopted_goes_with_a_case_that_it_learned_from(library):

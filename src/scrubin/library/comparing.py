@@ -12,6 +12,8 @@ from scrubin.library.lessons import Lesson
 from scrubin.library.packs import CaseScore
 from scrubin.library.records import Lane, Run
 from scrubin.pack import Pack
+from scrubin.publishing import SCORES
+from scrubin.textfiles import read_toml
 from scrubin.training.cases import read_cases
 from scrubin.training.perception import Perception
 from scrubin.training.recipe import Recipe
@@ -82,8 +84,10 @@ def compare(recipe: Path, work: Path, old: Pack | None, lessons: list[Lesson], i
     return scores
 
 
-def caveats(old: Pack | None, scores: list[CaseScore]) -> list[str]:
+def caveats(old: Pack | None, new: Path, scores: list[CaseScore]) -> list[str]:
     notes = [_SCORING]
+    if (named := read_toml(new / SCORES)["narration"].get("appearances_named")) is not None:
+        notes.append(f"In held-out cases, the new commentary named {named:.0%} of the instruments that came in.")
     if old:
         notes.append(
             "Moments that were corrected count against the old pack, and those that were confirmed count for it."

@@ -106,7 +106,7 @@ def train_from_corrections(
 
         draft = train(recipe, work / "pack", work=work, replace=True)
         scores = compare(recipe, work, old, lessons, is_ours=bool(old and library.owns(old.folder)))
-        notes = caveats(old, scores)
+        notes = caveats(old, draft, scores)
         if any(row["simulated"] for row in rows):
             notes.append("These cases are simulated.")
         if old and (old.folder / COACH).exists():
