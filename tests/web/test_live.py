@@ -2,14 +2,19 @@
 
 import asyncio
 import socket
-from contextlib import closing
+import threading
+from contextlib import closing, contextmanager
 
+import pytest
 from support.ffmpeg import needs_ffmpeg
 from support.rtsp import rtsp_server
 from support.web import pushed, ready, serving, until, write_operation
 
+from scrubin import ScrubinError
 from scrubin.library.cases import list_cases
+from scrubin.library.store import Busy
 from scrubin.web.broadcast import Broadcast
+from scrubin.web.streams import Streams
 
 
 def test_a_stalled_viewer_holds_nobody_up_and_skips_to_the_newest_picture():
@@ -44,6 +49,27 @@ def test_a_stream_is_saved_when_the_server_stops_and_its_password_is_nowhere(tmp
     assert [case.status for case in list_cases(client.server.library)] == ["ready"]
     assert "hunter2" not in "".join(replies)
     assert not any(b"hunter2" in path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())
+
+
+def test_only_four_streams_run_at_once_and_one_that_has_ended_makes_room():
+    release = threading.Event()
+
+    @contextmanager
+    def connecting():
+        release.wait(60)
+        raise ScrubinError("it sent no video")
+        yield
+
+    with closing(asyncio.new_event_loop()) as loop:
+        streams = Streams(loop)
+        started = [streams.start("camera:0", "pegs", False, connecting()) for _ in range(4)]
+        with pytest.raises(Busy, match="up to 4"):
+            streams.start("camera:0", "pegs", False, connecting())
+        release.set()
+        started[0].stop()
+        assert streams.start("camera:0", "pegs", False, connecting()).about.id == 5
+        streams.end()
+    assert ({each.about.error for each in started}, streams.all()) == ({"it sent no video"}, [])
 
 
 def test_a_refused_stream_names_the_cause_and_the_queue_carries_on(empty, recordings):

@@ -20,7 +20,7 @@ from scrubin.pack import Pack
 from scrubin.web.access import Access
 from scrubin.web.broadcast import Broadcast
 from scrubin.web.processing import Processor
-from scrubin.web.streams import Stream
+from scrubin.web.streams import Streams
 from scrubin.web.tasks import Task, Tasks, reported
 
 _PUSH_SECONDS = 0.5
@@ -47,10 +47,9 @@ class Site:
     def __init__(self, settings: Settings) -> None:
         self.settings, self.library = settings, settings.library
         self.access = Access(self.library, settings.packs)
-        self.loop = asyncio.get_running_loop()
         self.processor, self.tasks = Processor(self.library, settings.device), Tasks()
-        self.streams: dict[int, Stream] = {}
-        self.changes, self.is_closing = Broadcast(self.loop), False
+        loop = asyncio.get_running_loop()
+        self.streams, self.changes, self.is_closing = Streams(loop), Broadcast(loop), False
 
     def activity(self) -> Activity:
         tasks, in_hand = self.tasks.all(), list_cases(self.library, statuses=("processing", "recording"))
@@ -86,8 +85,7 @@ class Site:
         self.is_closing = True
         self.changes.close()
         self.processor.close()
-        for stream in list(self.streams.values()):
-            stream.stop()
+        self.streams.end()
         self.tasks.end()
 
 

@@ -1,8 +1,10 @@
-"""A live stream: recorded as a case in one thread, and shown to every viewer."""
+"""Live streams. Each is recorded as a case in one thread, and shown to every viewer."""
 
 import json
+from asyncio import AbstractEventLoop
 from contextlib import AbstractContextManager
-from threading import Event, Thread
+from itertools import count
+from threading import Event, Lock, Thread
 from typing import Literal
 
 from pydantic import BaseModel
@@ -10,12 +12,14 @@ from pydantic import BaseModel
 from scrubin.errors import ScrubinError
 from scrubin.events import Observation, State
 from scrubin.library.live import Recording
+from scrubin.library.store import Busy, NotFound
 from scrubin.pages import data_uri
 from scrubin.video.content import jpeg
 from scrubin.web.broadcast import Broadcast
 from scrubin.web.tasks import reported
 
 _PICTURE_SECONDS, _PICTURE_WIDTH = 0.1, 854
+_MOST_AT_ONCE, _MOST_KEPT = 4, 20
 
 
 class StreamStatus(BaseModel):
@@ -79,3 +83,36 @@ class Stream:
     def _announce(self) -> None:
         self.about.viewers = self.broadcast.viewers
         self.broadcast.send("status", self.about.model_dump_json(), replaces=True)
+
+
+class Streams:
+    """Those that run, and the latest that have ended."""
+
+    def __init__(self, loop: AbstractEventLoop) -> None:
+        self._loop, self._ids, self._lock = loop, count(1), Lock()
+        self._streams: dict[int, Stream] = {}
+
+    def all(self) -> list[Stream]:
+        return list(self._streams.values())
+
+    def get(self, number: int) -> Stream:
+        if not (stream := self._streams.get(number)):
+            raise NotFound("there is no such stream; one that has ended is a case in the library")
+        return stream
+
+    def start(self, source: str, pack: str, simulated: bool, opening: AbstractContextManager[Recording]) -> Stream:
+        with self._lock:
+            if sum(each.is_running for each in self.all()) >= _MOST_AT_ONCE:
+                raise Busy(f"up to {_MOST_AT_ONCE} streams can run at once; stop one first")
+            for ended in [each for each in self.all() if not each.is_running][:-_MOST_KEPT]:
+                self._streams.pop(ended.about.id, None)
+            about = StreamStatus(id=next(self._ids), source=source, pack=pack, simulated=simulated)
+            stream = self._streams[about.id] = Stream(about, Broadcast(self._loop), opening)
+        return stream
+
+    def end(self, case: int | None = None) -> None:
+        """Saves and forgets the stream of `case`, or all of them."""
+        for stream in self.all():
+            if case in (None, stream.about.case):
+                stream.stop()
+                self._streams.pop(stream.about.id, None)

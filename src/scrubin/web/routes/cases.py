@@ -39,10 +39,7 @@ def delete_case(site: Here, case: Id) -> list[str]:
 
     An original outside the library stays. So do the adopted packs that learned from it, which are returned.
     """
-    for stream in list(site.streams.values()):
-        if stream.about.case == case:
-            stream.stop()
-            site.streams.pop(stream.about.id, None)
+    site.streams.end(case)
     with site.processor.paused(case):
         site.tasks.end(case)
         return deleting.delete_case(site.library, case)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import count
 
 from fastapi import APIRouter
 from fastapi.responses import StreamingResponse
@@ -10,14 +9,10 @@ from pydantic import BaseModel, Field
 
 from scrubin.library.live import Recording, record
 from scrubin.library.records import Details
-from scrubin.library.store import Busy, NotFound
-from scrubin.web.broadcast import Broadcast
-from scrubin.web.site import Here, Id, Site, sending
-from scrubin.web.streams import Stream, StreamStatus
+from scrubin.web.site import Here, Id, sending
+from scrubin.web.streams import StreamStatus
 
 router = APIRouter(prefix="/live", tags=["live"])
-_MOST_AT_ONCE, _MOST_KEPT = 4, 20
-_ids = count(1)
 
 
 class Start(BaseModel):
@@ -26,26 +21,15 @@ class Start(BaseModel):
     details: Details = Details()
 
 
-def _stream(site: Site, stream: int) -> Stream:
-    if not (found := site.streams.get(stream)):
-        raise NotFound("there is no such stream; one that has ended is a case in the library")
-    return found
-
-
 @router.get("")
 def list_streams(site: Here) -> list[StreamStatus]:
-    return [each.about for each in list(site.streams.values())]
+    return [each.about for each in site.streams.all()]
 
 
 @router.post("", status_code=202)
 def start_stream(site: Here, start: Start) -> StreamStatus:
     """Narrates and coaches a source, and saves it as a case. The library's queue waits meanwhile."""
     (source, shown), pack = site.access.source(start.source.strip()), site.access.pack(start.pack)
-    streams = list(site.streams.values())
-    if sum(each.is_running for each in streams) >= _MOST_AT_ONCE:
-        raise Busy(f"up to {_MOST_AT_ONCE} streams can run at once; stop one first")
-    for ended in [each for each in streams if not each.is_running][:-_MOST_KEPT]:
-        site.streams.pop(ended.about.id, None)
 
     @contextmanager
     def opening() -> Iterator[Recording]:
@@ -56,14 +40,12 @@ def start_stream(site: Here, start: Start) -> StreamStatus:
             yield recording
 
     simulated = site.access.packs()[start.pack].about.simulated
-    about = StreamStatus(id=next(_ids), source=shown, pack=start.pack, simulated=simulated)
-    site.streams[about.id] = Stream(about, Broadcast(site.loop), opening())
-    return about
+    return site.streams.start(shown, start.pack, simulated, opening()).about
 
 
 @router.get("/{stream}")
 def get_stream(site: Here, stream: Id) -> StreamStatus:
-    return _stream(site, stream).about
+    return site.streams.get(stream).about
 
 
 @router.get("/{stream}/events", response_class=StreamingResponse, responses=sending("text/event-stream"))
@@ -72,11 +54,11 @@ async def follow_stream(site: Here, stream: Id) -> StreamingResponse:
 
     It begins with the latest 600. A slow viewer gets only the newest `picture`, `observation` and `status`.
     """
-    return _stream(site, stream).broadcast.response()
+    return site.streams.get(stream).broadcast.response()
 
 
 @router.post("/{stream}/stop")
 def stop_stream(site: Here, stream: Id) -> StreamStatus:
     """Answers once the case is saved."""
-    (found := _stream(site, stream)).stop()
+    (found := site.streams.get(stream)).stop()
     return found.about
