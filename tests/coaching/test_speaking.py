@@ -4,15 +4,19 @@ import threading
 from itertools import pairwise
 
 import pytest
-from support.coach import advice, coach, loaded, run, step
+from support.coach import Taught, advice, coach, loaded, run, step
 from support.language import Scripted
 from support.sample import observation
 
 from scrubin import Gap, Observation, State
+from scrubin.coaching.coach import Coach
+from scrubin.coaching.config import CoachConfig
+from scrubin.coaching.loading import LoadedCoach
 from scrubin.coaching.playbook import Playbook
 from scrubin.coaching.scene import Scene
 from scrubin.coaching.wording import delivery
 from scrubin.motion.meter import Motion, Movement
+from scrubin.pack import Pack
 
 RETRACT = advice("grasper retract gallbladder do")
 FAST, WORDED = "Retract the gallbladder with the grasper.", "Please retract the gallbladder with your grasper."
@@ -37,6 +41,15 @@ def test_the_clipper_prompts_the_critical_view_with_its_evidence():
     assert (second.evidence.start, second.evidence.end, second.evidence.phase) == (17, 21, "clipping_cutting")
     assert "critical view of safety" in first.evidence.citation
     assert first.evidence.authorship == "Model-written, and not reviewed by a clinician."
+
+
+@pytest.mark.parametrize(("in_view", "box"), [(["swab"], (0, 0, 1, 1)), (["swab", "grasper"], None)])
+def test_a_pack_that_learned_from_speech_marks_no_tool_while_it_could_be_the_other(in_view, box):
+    trainer = Coach(LoadedCoach(Pack.open("box-trainer"), CoachConfig()))
+    trainer._predictor = Taught({0: advice("swab sweep fat do")})
+    chances, boxes = dict.fromkeys(in_view, 1), dict.fromkeys(in_view, (0, 0, 1, 1))
+    [given] = run(trainer, [Observation(start=0, end=1, view="inside", instruments=chances, boxes=boxes)])
+    assert given.evidence.box == box
 
 
 def test_scissors_are_warned_only_if_no_clipper_was_seen():

@@ -16,7 +16,7 @@ from scrubin.errors import ScrubinError
 from scrubin.events import Event, Feedback, Gap, State
 from scrubin.language.model import TextModel, open_model
 from scrubin.mining.context import task_of
-from scrubin.motion.meter import Meter
+from scrubin.motion.meter import Meter, confuses_tools
 from scrubin.motion.tracks import CLIP_SECONDS
 from scrubin.pack import Pack
 from scrubin.perception.observer import Seen
@@ -64,6 +64,8 @@ class Coach:
         if is_live:
             self._delivery.keep_current(observation.start, self._scene.situation)
         cues += self._playbook.cues(observation, self._scene, motion)
+        if confuses_tools(self._loaded.pack.about, observation):
+            cues = [cue._replace(instrument=None) for cue in cues]
         now, config = self._scene.situation, self._loaded.config
         if chosen := self._choose([with_evidence(cue, observation, motion, now, config) for cue in cues]):
             self._pacing.record(chosen)

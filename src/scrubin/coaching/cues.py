@@ -18,6 +18,7 @@ class Cue(NamedTuple):
     start: float
     """Of the stretch of video that it rests on."""
     instrument: str | None
+    """The one whose box and motion are evidence."""
     point: str | None = None
     """Its name in the playbook, or null for learned advice."""
 

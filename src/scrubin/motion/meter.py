@@ -53,6 +53,12 @@ def _latest(strokes: Sequence[Stroke], now: float, seconds: float) -> list[Strok
     return [each for each in strokes if now - each.time < seconds - 0.05]
 
 
+def confuses_tools(about: Description, observation: Observation) -> bool:
+    """Narration never says which of two tools is which, so maps and boxes learned from it fall on either."""
+    in_view = sum(chance >= _LIKELY for chance in observation.instruments.values())
+    return in_view > 1 and about.narrator.learned_from == "speech"
+
+
 class Meter:
     def __init__(self, about: Description, tracker: Tracker | None = None) -> None:
         self._about, self._tracker = about, tracker or FlowTracker()
@@ -69,8 +75,7 @@ class Meter:
         new, now = [each for each in samples if each.time >= window.clip[0].time], window.clip[-1].time
         for zone in range(ZONES):
             self._strokes[zone].extend(filter(None, (zone_stroke(each, zone) for each in new)))
-        # Narration never says which of two tools is which, so maps learned from it light up on both.
-        is_ambiguous, movements = sum(present) > 1 and self._about.narrator.learned_from == "speech", {}
+        is_ambiguous, movements = confuses_tools(self._about, observation), {}
         for owner, name in enumerate(self._about.procedure.instruments):
             added = list(filter(None, (stroke(each, owner) for each in new))) if present[owner] else []
             self._strokes[name].extend(added)

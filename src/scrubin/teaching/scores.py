@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from scrubin.arrays import Floats, Indices
 from scrubin.coaching.learned.gate import Operating
@@ -15,7 +16,7 @@ FEWEST_CLIPS = 6
 TEMPTED = 0.1
 
 
-def error_if_any(chances: Floats, is_right: Indices) -> float | None:
+def error_if_any(chances: Floats, is_right: ArrayLike) -> float | None:
     return calibration_error(chances, is_right) if len(chances) else None
 
 
