@@ -5,7 +5,7 @@ from .benchmark.run import bench as bench
 from .catalogue import describe_pack as describe_pack
 from .catalogue import fetch_pack as fetch_pack
 from .catalogue import list_packs as list_packs
-from .checkup import doctor as doctor
+from .checkup.doctor import doctor as doctor
 from .coaching.debrief import Debrief as Debrief
 from .corpus.store import Corpus as Corpus
 from .curation.curate import curate as curate
@@ -15,8 +15,8 @@ from .errors import ScrubinError as ScrubinError
 from .evaluation.feedback.agreement import evaluate_agreement as evaluate_agreement
 from .evaluation.feedback.run import evaluate_feedback as evaluate_feedback
 from .evaluation.feedback.sheet import write_rating_sheet as write_rating_sheet
-from .evaluation.judging.logs import evaluate_verdicts as evaluate_verdicts
 from .evaluation.judging.exam import examine_judge as examine_judge
+from .evaluation.judging.logs import evaluate_verdicts as evaluate_verdicts
 from .evaluation.narration.run import evaluate_narration as evaluate_narration
 from .evaluation.phases import evaluate_phases as evaluate_phases
 from .evaluation.report_writers import save_report as save_report

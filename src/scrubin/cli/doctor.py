@@ -13,9 +13,9 @@ def doctor(
     as_json: Json = False,
 ) -> None:
     """Check codecs, device, caches and models. Downloads nothing."""
-    from scrubin import checkup
+    from scrubin.checkup.doctor import doctor as run_checks
 
-    checks = checkup.doctor(packs or ())
+    checks = run_checks(packs or ())
     if as_json:
         print(json.dumps([check.model_dump() for check in checks], indent=2))
     else:

@@ -1,6 +1,5 @@
 """`scrubin doctor`: tries what scrubin needs of this machine. It downloads nothing."""
 
-import io
 import platform
 import shutil
 import sqlite3
@@ -12,23 +11,14 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Literal
 
-import numpy as np
 from pydantic import BaseModel
 
 from scrubin.catalogue import describe_pack, known_packs, needs_download
+from scrubin.checkup import samples
 from scrubin.errors import ScrubinError, printable
 from scrubin.hub import hub_cache
 from scrubin.storage import cache_folder
 
-_ENCODERS = {  # For each format that recorders write, what can make a sample of it.
-    "HEVC": "libx265",
-    "MPEG-2": "mpeg2video",
-    "MPEG-4": "mpeg4",
-    "VP8": "libvpx",
-    "VP9": "libvpx-vp9",
-}
-_ENCODER_OPTIONS = {"libx265": {"x265-params": "log-level=none"}}
-_PICTURE = np.full((64, 96, 3), (200, 80, 40), np.uint8)
 _GIGABYTE = 10**9
 
 
@@ -49,10 +39,10 @@ def doctor(packs: Sequence[str | Path] | str | Path = ()) -> list[Check]:
     named = [packs] if isinstance(packs, str | Path) else packs
     trials: list[tuple[str, Callable[[], str], str]] = [
         ("scrubin", _versions, "install scrubin with pip"),
-        ("H.264", _h264, _reinstall("av")),
-        ("other video", _other_video, _reinstall("av")),
-        ("sound", _sound, _reinstall("av")),
-        ("images", _images, _reinstall("opencv-python-headless")),
+        ("H.264", samples.h264, _reinstall("av")),
+        ("other video", samples.other_video, _reinstall("av")),
+        ("sound", samples.sound, _reinstall("av")),
+        ("images", samples.images, _reinstall("opencv-python-headless")),
         ("CPU runtime", _cpu_runtime, _reinstall("onnxruntime")),
         ("device", _device, "reinstall torch and transformers"),
         ("library", _database, "use a Python whose SQLite has FTS5 and JSON"),
@@ -80,64 +70,6 @@ def _reinstall(package: str) -> str:
 
 def _versions() -> str:
     return f"{version('scrubin')}, on Python {platform.python_version()}, {platform.system()} {platform.machine()}"
-
-
-def _check_picture(picture: object) -> None:
-    if np.abs(np.subtract(np.asarray(picture), _PICTURE, dtype=int)).mean() > 16:
-        raise ValueError("a test picture came back changed")
-
-
-def _h264() -> str:
-    import av
-
-    from scrubin.output.encoding import VideoWriter
-
-    with tempfile.TemporaryDirectory() as folder:
-        writer = VideoWriter(path := Path(folder) / "test.mp4")
-        writer.add(_PICTURE, 0)
-        writer.close(1)
-        with av.open(path) as container:
-            _check_picture(next(container.decode(video=0)).to_ndarray(format="rgb24"))
-    return f"written and read back, with PyAV {av.__version__}"
-
-
-def _other_video() -> str:
-    import av
-
-    tried = {name: encoder for name, encoder in _ENCODERS.items() if encoder in av.codecs_available}
-    for encoder in tried.values():
-        with av.open(file := io.BytesIO(), "w", "matroska") as output:
-            stream = output.add_stream(encoder, 25, _ENCODER_OPTIONS.get(encoder))
-            assert isinstance(stream, av.VideoStream)
-            stream.height, stream.width = _PICTURE.shape[:2]
-            output.mux([*stream.encode(av.VideoFrame.from_ndarray(_PICTURE, "rgb24")), *stream.encode()])
-        with av.open(io.BytesIO(file.getvalue()), "r") as container:
-            _check_picture(next(container.decode(video=0)).to_ndarray(format="rgb24"))
-    if untried := [name for name in _ENCODERS if name not in tried]:
-        raise _NoteError(f"this PyAV cannot make a sample of {', '.join(untried)}", "try `scrubin watch` on your own")
-    return f"{', '.join(tried)} decoded"
-
-
-def _sound() -> str:
-    import av
-
-    tone = av.AudioFrame.from_ndarray(np.sin(np.arange(4096, dtype=np.float32) / 10)[None] / 2, "fltp", "mono")
-    tone.sample_rate = 16_000
-    with av.open(file := io.BytesIO(), "w", "matroska") as output:
-        stream = output.add_stream("aac", tone.sample_rate, layout="mono")
-        output.mux([*stream.encode(tone), *stream.encode()])
-    with av.open(io.BytesIO(file.getvalue()), "r") as container:
-        if max(frame.to_ndarray().max() for frame in container.decode(audio=0)) < 0.25:
-            raise ValueError("a test tone came back silent")
-    return "AAC written and read back"
-
-
-def _images() -> str:
-    import cv2
-
-    for suffix in (".jpg", ".png"):
-        _check_picture(cv2.imdecode(cv2.imencode(suffix, _PICTURE)[1], cv2.IMREAD_COLOR))
-    return f"JPEG and PNG written and read back, with OpenCV {cv2.__version__}"
 
 
 def _cpu_runtime() -> str:
