@@ -21,6 +21,7 @@ from scrubin.language.model import Prompt, Question, open_model
 from scrubin.language.reader import Reader
 
 TEMPLATE = (
+    "{% set year = strftime_now('%Y') %}"
     "{% for m in messages %}<|im_start|>{{ m.role }}\n{{ m.content | trim }}<|im_end|>\n{% endfor %}"
     "{% if add_generation_prompt %}<|im_start|>assistant\n{% endif %}"
 )

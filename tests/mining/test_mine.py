@@ -75,6 +75,23 @@ def test_a_transcript_is_mined_by_sentence_and_speaker(tmp_path):
         mine(path, speaker="Cy")
 
 
+def test_a_sentence_break_does_not_part_a_negation_from_its_verb(tmp_path):
+    cues = [
+        ("01", "03", "Don't... Buzz it."),
+        ("06", "08", "Cut it. No, wait."),
+        ("11", "12", "Pull."),
+        ("20", "21", "No."),
+    ]
+    vtt = "WEBVTT\n\n" + "".join(f"00:{start}.000 --> 00:{end}.000\n{text}\n\n" for start, end, text in cues)
+    found = [[each.gist[1::2] for each in remark.triplets] for remark in mine(written(tmp_path, "a.vtt", vtt))]
+    assert found == [[("buzz", "dont")], [("cut", "dont")], [("pull", "do")], []]
+
+
+def test_an_output_that_cannot_be_written_is_refused_first(tmp_path):
+    with pytest.raises(ScrubinError, match="nothing can be written"):
+        mine(tmp_path / "missing.csv", written(tmp_path, "file", "") / "out.jsonl")
+
+
 def test_a_recording_keeps_its_path_and_must_be_english(tmp_path):
     def transcriber(language):
         words = [Word(text="Stop.", start=1, end=2)]
@@ -152,8 +169,11 @@ def test_a_curated_folder_gives_the_trainers_remarks_only(tmp_path):
         ("a.txt", "\n", "no utterances"),
         ("a.txt", "cut " * 2000, "over 5000 characters"),
         ("a.jsonl", '{"words": 1}', "line 1: text"),
+        ("a.jsonl", '{"text": "cut", "start": 1e300}', "line 1: start.*24 hours"),
+        ("a.docx", "PK", "a.docx"),
+        ("a.txt", "a\n" * 500_001, "more than 500,000 utterances"),
     ],
-    ids=range(8),
+    ids=range(11),
 )
 def test_bad_input_is_named_and_nothing_is_lost(tmp_path, name, text, message):
     out = written(tmp_path, "out.jsonl", "earlier")

@@ -1,12 +1,15 @@
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from support.language import Scripted
 
 from scrubin.errors import ScrubinError
 from scrubin.mining.induction import coherence, elbow, induce
 from scrubin.mining.mine import mine
-from scrubin.mining.ontology import Ontology
+from scrubin.mining.ontology import Ontology, Tag
 from scrubin.mining.reader import Reader
+from scrubin.mining.words import phrase_of
 
 TEXTS = ["buzz the SV", "nice day", "don't burn the seminal vesicle", "grab the ureter", "cauterize the urethra"]
 
@@ -39,6 +42,14 @@ def test_a_faulty_file_is_refused(tmp_path, text, message):
     (tmp_path / "o.toml").write_text(text)
     with pytest.raises(ScrubinError, match=message):
         Ontology.open(tmp_path / "o.toml")
+
+
+@given(st.text("ab ,[]\"'#\\é").filter(lambda text: 0 < len(phrase_of(text)) <= 12 and "  " not in text))
+def test_any_mention_survives_writing(tmp_path_factory, mention):
+    path = tmp_path_factory.getbasetemp() / "written.toml"
+    ontology = Ontology(targets={"a": Tag(mentions=[mention], lines={mention: [1, 2]})})
+    ontology.write(path)
+    assert Ontology.open(path) == ontology
 
 
 def test_an_unknown_name_lists_the_known():

@@ -83,6 +83,8 @@ def test_polarity_holds_in_every_frame(urology, frames, polarity):
         ("Do. Not. Cut.", [(None, "cut", None, "dont")]),
         ("Don't. Stop.", [(None, None, None, "dont"), (None, "stop", None, "do")]),
         ("Cut the vein? No.", [(None, "cut", "major_veins", "dont")]),
+        ("More traction? No.", [(None, "apply_traction", None, "dont")]),
+        ("Want to grab lunch? No.", []),
         ("Cut the vein? Yes.", [(None, "cut", "major_veins", "do")]),
         ("Can you cut the vein?", [(None, "cut", "major_veins", "do")]),
         ("cut it okay?", [(None, "cut", None, "do")]),
@@ -132,6 +134,7 @@ def test_a_name_is_not_a_known_word(urology):
     [
         ("go a little more lateral", "slight", "low"),
         ("pull, but not too hard", "slight", "low"),
+        ("use the grasper to gently lift it", "slight", "low"),
         ("really pull hard", "strong", "medium"),
         ("grab the bladder", "normal", "medium"),
         ("don't buzz the ureter", "normal", "high"),
@@ -148,7 +151,21 @@ def test_without_an_ontology_slots_hold_the_words_even_unknown_ones():
 
 
 @pytest.mark.parametrize(
-    "dont", ["don t", "do n't", "do nt", "donot", "don&#39;t", "don\u00e2\u20ac\u2122t", "don?t", "\x1b[32mDon't"]
+    "dont",
+    [
+        "don t",
+        "do n't",
+        "do nt",
+        "donot",
+        "<b>don't</b>",
+        "don't&nbsp;",
+        "don't (pause)",
+        "don't\u2026",
+        "don&#39;t",
+        "don\u00e2\u20ac\u2122t",
+        "don?t",
+        "\x1b[32mDon't",
+    ],
 )
 def test_a_mangled_apostrophe_still_forbids(urology, dont):
     assert gists(urology, f"{dont} cut") == [(None, "cut", None, "dont")]

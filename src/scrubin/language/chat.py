@@ -2,6 +2,7 @@
 
 import json
 import re
+import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn
@@ -44,7 +45,7 @@ class Chat:
             jinja = ImmutableSandboxedEnvironment(
                 trim_blocks=True, lstrip_blocks=True, extensions=["jinja2.ext.loopcontrols"]
             )
-            self._template = jinja.from_string(text, {"raise_exception": _refuse})
+            self._template = jinja.from_string(text, {"raise_exception": _refuse, "strftime_now": time.strftime})
 
     def text(self, text: str) -> Tokens:
         return encode(self._plain, text)
@@ -52,7 +53,7 @@ class Chat:
     def opening(self, messages: Sequence[Message]) -> Tokens:
         """Up to where the reply begins."""
         slots = [{"role": message.role, "content": f"\0{index}\0"} for index, message in enumerate(messages)]
-        with reading(self._about, TemplateError):
+        with reading(self._about, TemplateError, TypeError):
             frame = self._template.render(
                 messages=slots, add_generation_prompt=True, enable_thinking=False, **self._names
             )

@@ -1,5 +1,6 @@
 """Reads utterances from spreadsheets, text, transcripts, recordings, folders of those, and curated folders."""
 
+import io
 import logging
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -7,9 +8,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from scrubin.corpus.store import MANIFEST, SENTENCES, Corpus
-from scrubin.errors import ScrubinError
+from scrubin.errors import ScrubinError, reading
 from scrubin.mining.context import task_of
-from scrubin.mining.remarks import Remark, case_of
+from scrubin.mining.remarks import Remark, case_of, within_limit
 from scrubin.mining.sheets import has_tabbed_header, read_sheet
 from scrubin.mining.words import phrase_of
 from scrubin.speech.formats import SUFFIXES, read_transcript
@@ -21,7 +22,9 @@ if TYPE_CHECKING:
     from scrubin.corpus.recordings import Recording
 
 _log = logging.getLogger(__name__)
-LONGEST_UTTERANCE = 5000
+LONGEST_UTTERANCE, _LONGEST_JOINED = 5000, 500
+_BREATH = 1.0  # Seconds.
+_RETRACTING = {"no", "not", "do", "wait", "yet", "stop", "actually", "sorry", "absolutely"}
 
 Transcribe = Callable[[Path], Transcript]
 
@@ -79,7 +82,8 @@ def _in_file(path: Path, transcribe: Transcribe) -> list[Heard]:
     if path.suffix.lower() == ".jsonl":
         heard = list(_in_sentences(path))
     else:
-        heard = [Heard(remark) for remark in _remarks(path, transcribe)]
+        with reading(path):
+            heard = [Heard(remark) for remark in _remarks(path, transcribe)]
     if not heard:
         raise ScrubinError(f"{path}: it holds no utterances")
     if long := next((each.remark.text for each in heard if len(each.remark.text) > LONGEST_UTTERANCE), None):
@@ -94,14 +98,30 @@ def _remarks(path: Path, transcribe: Transcribe) -> list[Remark]:
     if suffix in TABLE_SUFFIXES or (suffix == ".txt" and has_tabbed_header(path)):
         return read_sheet(path)
     if suffix in (".txt", ".text"):
-        return [Remark(text=line, case=case) for line in map(str.strip, read_text(path).split("\n")) if line]
+        lines = within_limit(filter(None, map(str.strip, io.StringIO(read_text(path)))))
+        return [Remark(text=line, case=case) for line in lines]
     transcript, video = (read_transcript(path), None) if suffix in SUFFIXES else (transcribe(path), str(path.resolve()))
     if transcript.language and not transcript.language.lower().startswith("en"):
         raise ScrubinError(f"{path}: its language is {transcript.language!r}, and only English can be mined")
-    return [
-        Remark(text=each.text, case=case, video=video, start=each.start, end=each.end, speaker=each.speaker)
-        for each in transcript.sentences
-    ]
+    remarks: list[Remark] = []
+    for each in transcript.sentences:
+        remark = Remark(text=each.text, case=case, video=video, start=each.start, end=each.end, speaker=each.speaker)
+        if remarks and _is_one_utterance(last := remarks[-1], remark):
+            remarks[-1] = last.model_copy(update={"text": f"{last.text} {remark.text}", "end": remark.end})
+        else:
+            remarks.append(remark)
+    return remarks
+
+
+def _is_one_utterance(first: Remark, second: Remark) -> bool:
+    """Whether a sentence break has parted a negation from its verb: "Don't... | Cut it", "Cut it. | No, wait"."""
+    if first.speaker != second.speaker or (second.start or 0) - (first.end or 0) > _BREATH:
+        return False
+    if len(first.text) + len(second.text) > _LONGEST_JOINED:
+        return False
+    words = set(phrase_of(second.text))
+    is_retraction = words <= _RETRACTING and not words.isdisjoint(("no", "not"))
+    return is_retraction or phrase_of(first.text)[-1:] in (("not",), ("never",))
 
 
 def _in_sentences(path: Path) -> Iterator[Heard]:

@@ -1,14 +1,22 @@
 """What `mine` writes: a line for each utterance, with its triplets."""
 
 from collections.abc import Iterable
+from itertools import islice
 from pathlib import Path
+from typing import Annotated, TypeVar
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import AfterValidator, BaseModel, ConfigDict
 
 from scrubin.errors import reading
 from scrubin.events import Advice
 from scrubin.storage import appearing_whole
 from scrubin.textfiles import read_json_lines
+from scrubin.times import within_a_case
+
+MOST_UTTERANCES = 500_000
+
+_Item = TypeVar("_Item")
+Seconds = Annotated[float, AfterValidator(within_a_case)]
 
 
 class Mentions(BaseModel):
@@ -37,13 +45,20 @@ class Remark(BaseModel):
     case: str | None = None
     video: str | None = None
     """The absolute path of the recording."""
-    start: float | None = None
-    end: float | None = None
+    start: Seconds | None = None
+    end: Seconds | None = None
     speaker: str | None = None
     procedure: str | None = None
     task: str | None = None
     phase: str | None = None
     step: str | None = None
+
+
+def within_limit(utterances: Iterable[_Item]) -> list[_Item]:
+    listed = list(islice(utterances, MOST_UTTERANCES + 1))
+    if len(listed) > MOST_UTTERANCES:
+        raise ValueError(f"more than {MOST_UTTERANCES:,} utterances, the limit for one file")
+    return listed
 
 
 def case_of(path: Path) -> str:

@@ -6,7 +6,7 @@ from statistics import median
 
 from scrubin.errors import ScrubinError, reading
 from scrubin.mining.context import task_of
-from scrubin.mining.remarks import Remark, case_of
+from scrubin.mining.remarks import Remark, case_of, within_limit
 from scrubin.tables import END, START, Row, read_rows, squeezed
 from scrubin.textfiles import read_text
 
@@ -37,7 +37,8 @@ def has_tabbed_header(path: Path) -> bool:
 
 
 def read_sheet(path: Path) -> list[Remark]:
-    remarks = [_in_row(row) for row in read_rows(path, _COLUMNS, required=["text"]) if row["text"]]
+    rows = within_limit(row for row in read_rows(path, _COLUMNS, required=["text"]) if row["text"])
+    remarks = list(map(_in_row, rows))
     paces = [(each.end - (each.start or 0)) / len(each.text.split()) for each in remarks if each.end]
     if paces and median(paces) > _SLOWEST:
         raise ScrubinError(f"{path}: its times seem to be milliseconds; give seconds, or Whisper's JSON, VTT or SRT")

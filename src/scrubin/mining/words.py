@@ -4,18 +4,23 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import Literal, NamedTuple
+from unicodedata import normalize
 
 Form = Literal["base", "third", "ing", "past", "noun"]
 Phrase = tuple[str, ...]
 
-_TOKEN = re.compile(r"[^\W_]+(?:'[^\W_]+)*|[.!?;:]+|[,()\u2026\u2013\u2014]|--+|-(?=\s)")
+_TOKEN = re.compile(r"[^\W_]+(?:'[^\W_]+)*|[.!?;:]+|[,()\u2013\u2014]|--+|-(?=\s)")
 # A mangled "don't" would lose its negation.
 _APOSTROPHE = re.compile(
     "[\u2018\u2019\u02bc\u00b4`]|&(?:#39|#x27|#8217|apos|rsquo);|\u00e2\u20ac\u2122"
     "|(?<=n)(?: ?' ?|[ ?\ufffd])(?=t\\b(?!-))",
     re.IGNORECASE,
 )
-_COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")
+# Markup and a transcriber's notes, which would part a negation from its verb.
+_UNSPOKEN = re.compile(
+    r"\x1b\[[0-9;]*m|</?[a-z]{1,6}>|&nbsp;|[\[(](?:inaudible|unintelligible|pause|crosstalk|laugh|cough)\w{0,4}[])]",
+    re.IGNORECASE,
+)
 _AUXILIARIES = "do|does|did|is|are|was|were|has|have|had|should|could|would|must|need|ought|might"
 _REWRITES = [
     (re.compile(pattern), written)
@@ -69,18 +74,16 @@ _IRREGULAR = {
 
 
 class Word(NamedTuple):
-    """A word, or a pause (`,`), a breaking off (`-`) or a sentence's end (`.`), and its place in the text."""
+    """A word, or a pause (`,`), a breaking off (`-`) or a sentence's end (`.`)."""
 
     text: str
-    start: int
-    end: int
     ends_question: bool = False
 
 
 def words_of(text: str) -> list[Word]:
     words = []
-    for match in _TOKEN.finditer(_APOSTROPHE.sub("'", _COLOUR_CODE.sub(" ", text))):
-        words += [Word(word, *match.span(), "?" in match[0]) for word in _written_out(match[0].lower()).split()]
+    for token in _TOKEN.findall(normalize("NFKC", _APOSTROPHE.sub("'", _UNSPOKEN.sub(" ", text)))):
+        words += [Word(word, "?" in token) for word in _written_out(token.lower()).split()]
     return words
 
 

@@ -25,14 +25,13 @@ def _is_unread(draft: Draft) -> bool:
 
 
 def _is_governed_by_unknown(draft: Draft) -> bool:
-    """As in "you'd be daft to cut", "shun cutting" and "bin the cautery". A name or an adjective governs nothing."""
+    """As in "you'd be daft to cut" and "shun cutting". A name or an adjective governs nothing."""
     lead = draft.clause.lead
     in_noun_phrase = False
     for at, piece in enumerate(lead):
         if piece.role is Role.UNKNOWN and not in_noun_phrase:
             between = [other.role for other in lead[at + 1 :]]
-            takes_noun = draft.is_in_form("noun") and Role.DETERMINER in between[:2]
-            if (Role.TO in between and Role.OTHER not in between) or draft.is_in_form("ing") or takes_noun:
+            if (Role.TO in between and Role.OTHER not in between) or draft.is_in_form("ing"):
                 return draft.action is not None
         in_noun_phrase = piece.role is Role.DETERMINER or (in_noun_phrase and piece.role not in MOODS)
     return False
@@ -41,7 +40,7 @@ def _is_governed_by_unknown(draft: Draft) -> bool:
 def _is_open_question(draft: Draft) -> bool:
     """ "Cut the vein?" waits for its answer, while "can you cut the vein?" needs none."""
     clause = draft.clause
-    return clause.is_question and clause.answer is None and not clause.is_in_mood(Role.INVITATION)
+    return clause.is_question and clause.answer != "do" and not clause.is_in_mood(Role.INVITATION)
 
 
 def _may_be_report(draft: Draft) -> bool:

@@ -57,8 +57,10 @@ class Draft:
     @property
     def is_proposal(self) -> bool:
         """Whether a "no" after it would forbid its action, and not answer "can you see it?" or "did you cut it?"."""
-        is_deed = self.has_verb and self.is_in_form("base", "ing") and not self.is_a("perception", "harm", "hollow")
-        return is_deed and not self.halts and not self.clause.says("did")
+        if self.halts or self.is_a("perception", "harm", "hollow") or self.clause.having(Role.SOCIAL):
+            return False
+        is_deed = self.has_verb or (self.clause.mood is None and self.is_a("nominal", "manner"))
+        return is_deed and not self.is_in_form("past", "third") and not self.clause.says("did")
 
 
 def drafts_of(clauses: list[Clause], lexicon: Lexicon) -> list[Draft]:

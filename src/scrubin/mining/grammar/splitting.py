@@ -118,6 +118,8 @@ def _awaits_verb(clause: Clause, last: Piece) -> bool:
     if last.text in ("here is", "say") or (last.is_a("light") and len(last.words) == 1):  # "Go grab it".
         return True
     acts = [piece.text for piece in clause.having(Role.ACTION, *VERDICTS)]
-    if len(acts) == 1 and last.is_a("gentle"):  # "Gently pull" is one clause, and "careful pull" is two.
+    if acts[:-1] in ([], ["try"], ["use"]) and last.is_a(
+        "gentle"
+    ):  # "Gently pull" is one clause, and "careful pull" is two.
         return last.text not in ("careful", "easy") or bool(clause.having(*NEGATIONS))
     return acts in (["let"], ["make"])
