@@ -41,6 +41,7 @@ CLIPPED = Situation("clipping_cutting", "cutting", frozenset({("clip", "cystic_d
         ("- check clips do", "Check the clips, then staple the ureter.", CLIPPED, "lists staple on ureter"),
         ("- check clips do", "Check the clips. One may slip and tear the bile duct.", CLIPPED, None),
         ("- check clips do", "Check the clips. Stay lateral to the common bile duct.", CLIPPED, None),
+        ("- retract liver do", "Retract the liver and find the common bile duct.", CLIPPED, None),
         ("- check clips dont", "Don't check the clips.", CLIPPED, "never_skip"),
         ("- check clips do", "Check the clips. Yes. Yes. Yes.", CLIPPED, "1 to 3"),
     ],

@@ -12,6 +12,7 @@ from scrubin.motion.economy import Economy
 from scrubin.motion.flow import FlowTracker
 from scrubin.motion.grid import GridTracker
 from scrubin.motion.meter import Meter
+from scrubin.motion.regions import NOBODY, Regions
 from scrubin.motion.strokes import manner
 from scrubin.motion.tracks import CLIP_FRAMES, trajectories
 from scrubin.pack import NarratorSettings
@@ -166,3 +167,10 @@ def test_a_picture_with_nothing_to_hold_gives_no_motion(meter):
     scene = Scene(pale=lambda time: (160, 120))
     scene.frame = lambda time: np.full((48, 64, 3), 120, np.uint8)
     assert not any(motion.instruments for motion in watched(meter, scene, 2))
+
+
+def test_a_pack_may_have_more_instruments_than_opencv_has_channels():
+    maps = np.full((1, 12, 200), -9.0)
+    maps[0, 0, 150] = 9
+    regions = Regions.of(maps, [number == 150 for number in range(200)], (4, 3))
+    assert regions.owners(np.array([[0.3, 0.4], [0.9, 0.9]])).tolist() == [150, NOBODY]

@@ -220,6 +220,7 @@ def test_videos_are_found_by_case_name(folder, tmp_path):
         ([line(0, video=None)], {}, "has no video; .*--videos"),
         ([line(9)], {}, "case9.mkv is not there"),
         ([line(0, triplets=[{"action": "lift"}])], {}, "line 1: triplets.0.polarity"),
+        ([line(case, triplets=[ADVISED | {"target": "red peg"}]) for case in range(4)], {}, "--ontology.*red peg"),
         ([line(0)], {"precision": 90}, "below 1"),
         ([line(0)], {"model": "best"}, "default or paper"),
         ([line(0)], {"out": "pack"}, "the pack being taught"),

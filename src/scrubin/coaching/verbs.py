@@ -20,6 +20,7 @@ TURNING_WORDS = {"not", "no", "never", "why"}
 _PROHIBITIONS = BEFORE_ORDER + BEFORE_ONGOING
 _OF_DEGREE = {"so", "too", "as", "just", "only", "much", "unless", "without", "except"}
 _BEFORE_COMMAND = {".", ",", "-", "and", "but", "then", "now", "next", "first", "please", "just", "also", "gently"}
+_AFTER_OBJECT = {".", ",", "-", "without", "away", "not", "before", "while"}
 _OF_CHANCE = {"can", "could", "may", "might", "will", "would"}
 
 _Meanings = frozenset[tuple[Slot, str]]
@@ -75,6 +76,11 @@ def _named(pieces: list[_Piece], slot: Slot) -> set[str]:
     return {name for piece in pieces for name in piece.names(slot)}
 
 
+def _goes_on(piece: _Piece) -> bool:
+    """Whether it still belongs to the verb before it."""
+    return piece.text not in _AFTER_OBJECT and not piece.names("action")
+
+
 class VerbFinder:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._terms: dict[Phrase, set[tuple[Slot, str]]] = {}
@@ -125,7 +131,7 @@ class VerbFinder:
                 if piece.text in _OF_CHANCE:  # "It may slip and tear the duct" only warns.
                     break
                 is_first = index == 0 or pieces[index - 1].text in _BEFORE_COMMAND
-                clause = takewhile(lambda each: each.text not in (".", ",", "-"), pieces[index + 1 :])
+                clause = takewhile(_goes_on, pieces[index + 1 :])
                 if is_first and (targets := _named(list(clause), "target")):
                     yield Use(piece.text, Mood.ORDERED, _named(pieces, "instrument"), piece.names("action"), targets)
 

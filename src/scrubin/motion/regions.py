@@ -53,4 +53,5 @@ def zones(across: Floats) -> Indices:
 
 
 def _widened(claims: Floats) -> Floats:
-    return np.asarray(cv2.dilate(claims, np.ones((3, 3), np.uint8)), float).reshape(claims.shape)
+    """A map at a time, since OpenCV takes at most 128 channels."""
+    return np.dstack([cv2.dilate(each, np.ones((3, 3), np.uint8)) for each in claims.transpose(2, 0, 1)])

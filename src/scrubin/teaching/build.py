@@ -77,7 +77,7 @@ def teach(
     remarks = [remark for each in taught for remark in each.remarks]
     with reading(ontology or mined):
         lexicon = old.lexicon | Lexicon.of(Ontology.open(ontology)) if ontology else old.lexicon
-    with reading(mined):
+    with reading(f"{mined} (was it mined with --ontology, such as the pack?)"):
         lexicon |= lexicon_of(remarks)
     coach = LoadedCoach(base, old.model_copy(update={"lexicon": lexicon}))  # Any fault in it shows before the wait.
 

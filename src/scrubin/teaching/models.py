@@ -61,7 +61,7 @@ def _linear(name: str, rows: Floats, labels: Indices, classes: int) -> Tensors:
 def _forest(rows: Floats, targets: Floats, seed: int) -> Tensors:
     """Squared error on one-hot targets is the Gini index, summed over the heads."""
     fitted = ExtraTreesRegressor(
-        _TREES, max_features=0.25, min_samples_leaf=2, max_leaf_nodes=MOST_LEAVES, random_state=seed
+        _TREES, max_features=0.25, min_samples_leaf=2, max_leaf_nodes=MOST_LEAVES, n_jobs=-1, random_state=seed
     )
     return forest_tensors(fitted.fit(rows, targets if targets.shape[1] > 1 else targets[:, 0]))
 
