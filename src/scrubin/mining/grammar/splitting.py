@@ -85,8 +85,7 @@ def _starts_anew(clause: Clause, piece: Piece, following: list[Piece]) -> bool:
         return False
     last = said[-1]
     rejects = last.role is Role.PRONOUN and clause.having(*NEGATIONS) and following  # "Not that grab the vas".
-    has_arrived = last.text == "you are" and not piece.is_a("result")  # "Once you're through cut it".
-    return _is_complete(clause, last) or bool(rejects) or has_arrived
+    return _is_complete(clause, last) or bool(rejects)
 
 
 def _is_complete(clause: Clause, last: Piece) -> bool:

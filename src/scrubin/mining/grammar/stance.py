@@ -85,7 +85,7 @@ def _supposition(draft: Draft) -> Polarity | None:
         if outcome == "good" and not foretells(draft):  # "It's best if you don't".
             return "dont"
         return "do" if outcome == "bad" and not clause.harms and (foretells(draft) or not sequel) else None
-    if outcome == "bad" or any(other.is_irreversible and other.clause.is_in_mood(Role.FUTURE) for other in draft.later):
+    if outcome == "bad":
         return "dont"
     is_promised = any(piece.role is Role.FUTURE for piece in sequel)
     return "do" if is_promised and (outcome == "good" or not draft.is_irreversible) else None
@@ -168,7 +168,7 @@ def _is_blamed(draft: Draft) -> bool:
     persists = clause.says("keep") and draft.has_verb and not draft.is_a("light")
     is_interrupted = draft.is_in_form("ing") and _follows_alarm(draft)
     overdoes = draft.action is not None and bool(clause.having(Role.STRONG))
-    damages = clause.harms or _is_dangerous(draft) or (draft.is_irreversible and bool(draft.targets))
+    damages = clause.harms or (draft.is_irreversible and (bool(draft.targets) or _follows_alarm(draft)))
     return damages or nears or persists or overdoes or is_interrupted
 
 
