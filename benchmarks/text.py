@@ -16,7 +16,7 @@ from pathlib import Path
 from sklearn.metrics import f1_score
 
 from scrubin.curation.correction import correct
-from scrubin.curation.kinds import Kind, classify
+from scrubin.curation.kinds import classify
 from scrubin.curation.steps import partition
 from scrubin.language.model import open_model
 from scrubin.simulation.script import simulate
@@ -64,7 +64,7 @@ def score_simulated(model, seeds):
         ]
         found = classify(sentences, model)
         kinds += [kind == line.kind for kind, line in zip(found, script.lines, strict=True)]
-        actions = [sentence for sentence, kind in zip(sentences, found, strict=True) if kind is Kind.ACTION]
+        actions = [sentence for sentence, kind in zip(sentences, found, strict=True) if kind == "action"]
         for name, phase in phases.items():
             runs = [[each for each in actions if one.start <= each.start < one.end] for one in script.stretches]
             told = [
@@ -97,7 +97,7 @@ def main():
         sentences = [each.sentence for each in corrected]
         with timed("kinds"):
             kinds = classify(sentences, model)
-        actions = [sentence for sentence, kind in zip(sentences, kinds, strict=True) if kind is Kind.ACTION]
+        actions = [sentence for sentence, kind in zip(sentences, kinds, strict=True) if kind == "action"]
         with timed("steps"):
             phases = [actions[first:][:SENTENCES_A_PHASE] for first in range(0, len(actions), SENTENCES_A_PHASE)]
             names = [[step.name for step in partition(phase, "Operation", model)] for phase in phases]
@@ -108,7 +108,7 @@ def main():
             for change in changes
             if not any(overlap(error, change) > 0 and error["term"] == change.meant.lower() for error in errors)
         ]
-        theirs, mine = [kind == "action" for kind in true_kinds(labels, sentences)], [k is Kind.ACTION for k in kinds]
+        theirs, mine = [kind == "action" for kind in true_kinds(labels, sentences)], [k == "action" for k in kinds]
         truth, found = truth + theirs, found + mine
         print(f"{video}: {len(sentences)} sentences, action F1 {f1_score(theirs, mine):.3f}", end=" ")
         print(f"(all action: {f1_score(theirs, [True] * len(theirs)):.3f})")

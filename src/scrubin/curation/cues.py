@@ -37,7 +37,7 @@ _CUES = [
 ]
 
 
-def examples() -> list[tuple[str, str]]:
+def _examples() -> list[tuple[str, str]]:
     """Each sentence with its kind."""
     _, *parts = re.split(r"^\[(\w+)\]\n", Path(__file__).with_name("kinds.txt").read_text("utf-8"), flags=re.M)
     return [(line, kind) for kind, lines in zip(parts[::2], parts[1::2], strict=True) for line in lines.splitlines()]
@@ -71,7 +71,7 @@ class Cues:
     @staticmethod
     @cache
     def shipped() -> "Cues":
-        return Cues(examples())
+        return Cues(_examples())
 
     def log_chances(self, texts: Sequence[str]) -> Floats:
         """A column for each kind, in alphabetical order."""

@@ -101,7 +101,7 @@ class Curator:
                 start=sentence.start,
                 end=sentence.end,
                 text=sentence.text,
-                kind=kind and kind.value,
+                kind=kind,
                 phase=stretch and stretch.phase,
                 step=stretch and stretch.step,
                 heard=heard.text if heard.text != sentence.text else None,

@@ -1,17 +1,19 @@
 """Drafts a recipe from what several of a corpus's training videos have in common."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
+from statistics import fmean
 from typing import Any, TypeVar
 from unicodedata import normalize
 
 from scrubin.corpus.store import Corpus, Video
 from scrubin.glossary import Glossary, Term
-from scrubin.procedure import ANY_ACTION, ANY_INSTRUMENT, WHOLE_OPERATION
+from scrubin.procedure import ANY_ACTION, ANY_INSTRUMENT, WHOLE_OPERATION, Stage
 from scrubin.storage import fingerprint
 
-_MOST = {"instrument": 16, "action": 24, "structure": 40}
+_MOST_PHASES, _MOST_STEPS = 200, 800  # Together, what a procedure may have.
+_MOST_TERMS = {"instrument": 16, "action": 24, "structure": 40}
 Item = TypeVar("Item")
 
 
@@ -30,28 +32,26 @@ def _shared(videos: Iterable[Iterable[Item]]) -> list[Item]:
 
 
 def _phases(videos: list[Video]) -> dict[str, Any]:
-    titles = _shared([each.phase for each in video.stretches if each.phase] for video in videos)
-    phases: list[str | None] = [*titles] or [None]
-    stages = _shared(
-        [(each.phase if titles else None, each.step) for each in video.stretches if each.step] for video in videos
-    )
-
-    def usual_onset(stage: tuple[str | None, str | None]) -> float:
-        onsets = [
-            each.start / video.duration
-            for video in videos
-            for each in video.stretches
-            if stage[0] in (None, each.phase) and stage[1] in (None, each.step)
-        ]
-        return sum(onsets) / max(len(onsets), 1)
-
+    """In their usual order. Where no two videos share a chapter, all steps go under one phase."""
+    titles = _shared([each.phase for each in video.stretches if each.phase] for video in videos)[:_MOST_PHASES]
+    phases = [Stage(title) for title in titles] or [Stage()]
+    steps: list[list[Stage]] = []
+    onsets: dict[Stage, list[float]] = defaultdict(list)
+    for video in videos:
+        steps.append([])
+        for each in video.stretches:
+            if (phase := Stage(each.phase if titles else None)) in phases:
+                onsets[phase].append(each.start / video.duration)
+                if each.step:
+                    steps[-1].append(step := Stage(phase.phase, each.step))
+                    onsets[step].append(each.start / video.duration)
     tables: dict[str, Any] = {}
-    for phase, step in sorted([*((each, None) for each in phases), *stages], key=usual_onset):
-        if phase in phases:
-            table = tables.setdefault(recipe_name(phase or WHOLE_OPERATION, "phase"), {"aliases": [], "steps": {}})
-            table["aliases"] += [phase] if phase and phase not in table["aliases"] else []
-            if step:
-                table["steps"].setdefault(recipe_name(step, "step"), {"aliases": []})["aliases"].append(step)
+    for title, name in sorted(phases + _shared(steps)[:_MOST_STEPS], key=lambda stage: fmean(onsets[stage] or [0])):
+        table = tables.setdefault(recipe_name(title or WHOLE_OPERATION, "phase"), {"aliases": [], "steps": {}})
+        if title and title not in table["aliases"]:
+            table["aliases"].append(title)
+        if name:
+            table["steps"].setdefault(recipe_name(name, "step"), {"aliases": []})["aliases"].append(name)
     return tables
 
 
@@ -68,7 +68,7 @@ def draft_recipe(corpus: Corpus, glossary: Glossary) -> dict[str, Any]:
     )
     instruments, actions, targets = (
         {recipe_name(term.name, kind): _entry(term) for term in [each for each in terms if each.kind == kind][:most]}
-        for kind, most in _MOST.items()
+        for kind, most in _MOST_TERMS.items()
     )
     types = _shared([video.procedure_type] for video in videos if video.procedure_type)
     procedure = {

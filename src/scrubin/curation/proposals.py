@@ -50,6 +50,7 @@ def _rank(word: str) -> int:
     ranks = []
     for part in re.sub(r"'\w*", "", word).split("-"):
         roots = [re.sub(r"(?:(?<=(.))\1)?(s|es|ed|ers?|ing|ly)$", ending, part) for ending in ("", "e", r"\1")]
+        roots.append(re.sub("ie[sd]$", "y", part))
         ranks.append(known.get(part) or min(max(known.get(root, _UNKNOWN), _GRAMMAR) for root in (part, *roots)))
     return max(ranks)
 
