@@ -50,6 +50,11 @@ def test_labels_that_cannot_make_a_pack_are_refused(read, rows, keys, message):
         read(rows, **keys)
 
 
+def test_a_table_given_as_the_recipe_is_named_as_such(tmp_path):
+    with pytest.raises(ScrubinError, match="a table is no recipe"):
+        Recipe.read(tmp_path / "phases.CSV")
+
+
 def test_triplets_alone_do_not_teach_that_every_instrument_is_always_there(read):
     frames = read(["0,8,Lifting,tongs/lift/peg", "8,16,Lifting,", "16,24,Placing,probe/push/peg"])[0].frames
     assert [frames[second].instruments for second in (0, 8, 16)] == [

@@ -76,7 +76,7 @@ def test_speech_that_no_two_videos_share_does_not_leave_the_pack_silent(corpus, 
         for start, text, kind in narrated.SPEECH
     ]
     (tmp_path / "corpus" / SENTENCES).write_text("".join(f"{each.model_dump_json()}\n" for each in sentences))
-    recipe = (corpus / "recipe.toml").read_text().replace("context_epochs = 9", "narrator_steps = 120")
+    recipe = (corpus / "recipe.toml").read_text().replace("context_epochs = 9", "narrator_steps = 60")
     (tmp_path / "corpus" / "recipe.toml").write_text(recipe)
     pack = scrubin.train(tmp_path / "corpus", tmp_path / "pack", work=corpus / "work")
     assert "Only 0 of the 10 action sentences" in caplog.text

@@ -1,7 +1,7 @@
 """Trains and calibrates a pack's heads, on every case and without each fold."""
 
-from collections.abc import Collection
-from functools import cached_property
+from collections.abc import Callable, Collection
+from functools import cache, cached_property
 from pathlib import Path
 
 from scrubin.corpus.labels import Case
@@ -34,10 +34,11 @@ class Perception:
         self.features = cases_features(self.pictured, about, plan.views, plan.seed, work, ray)
         self._heads = {frozenset[str](): stored(self._train([], "Heads on every case"))}
         self._held_out: dict[str, HeldOut] = {}
+        eye = cache(self._tuned_eye)
         for number, fold in enumerate(self.folds, 1):
             heads = self._train(fold, f"Heads without fold {number} of {len(self.folds)}")
             self._heads[frozenset(fold)] = stored(heads)
-            self._hold_out(heads, fold[: max(1, _MOST_HELD_OUT // len(self.folds))])
+            self._hold_out(heads, fold[: max(1, _MOST_HELD_OUT // len(self.folds))], eye)
 
     def files(self, without: Collection[str] = ()) -> Files:
         """Heads and calibration, fitted on every case or `without` one of the folds."""
@@ -67,13 +68,12 @@ class Perception:
         training = [each for each in self.features if each.case.name not in without]
         return train_heads(about, training, plan.head_steps, plan.seed, checkpoint, description)
 
-    def _hold_out(self, heads: Heads, unseen: list[str]) -> None:
+    def _hold_out(self, heads: Heads, unseen: list[str], eye: Callable[[], Eye]) -> None:
         for each in self.features:
             if each.case.name in unseen:
-                quantised = quantised_summaries(each, self.about.encoder.size, lambda: self._eye)
+                quantised = quantised_summaries(each, self.about.encoder.size, eye)
                 self._held_out[each.case.name] = HeldOut(each.case, sights(heads, each), each.summaries, quantised)
 
-    @cached_property
-    def _eye(self) -> Eye:
+    def _tuned_eye(self) -> Eye:
         with trial_pack(self.about, {HEADS: self._heads[frozenset()]}, self.work, is_kept=True) as pack:
             return tuned_eye(prepared_network(pack))

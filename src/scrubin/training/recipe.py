@@ -12,6 +12,7 @@ from scrubin.hub import Pretrained
 from scrubin.pack import Description
 from scrubin.procedure import Settings
 from scrubin.storage import fingerprint
+from scrubin.tables import TABLE_SUFFIXES
 from scrubin.textfiles import read_toml
 
 Tuning = Literal["lora", "full"]
@@ -85,6 +86,8 @@ class Recipe(Description):
             "narrator": {"model": model and Pretrained.named(model), "variant": variant},
             "training": {"tuning": tuning},
         }
+        if path.suffix.lower() in TABLE_SUFFIXES:
+            raise ScrubinError(f"{path}: a table is no recipe; write a TOML file that lists it under [[data]]")
         tables = read_toml(path)
         for name, overrides in (*_PRESETS.get(preset or "", {}).items(), *chosen.items()):
             if isinstance(table := tables.setdefault(name, {}), dict):

@@ -28,7 +28,8 @@ def trial_pack(about: Description, files: Files, work: Path, is_kept: bool = Fal
     """Unless its weights are kept, what was prepared from them goes with it."""
     with tempfile.TemporaryDirectory(dir=work, prefix=".partial-") as folder:
         pack = Pack.write(Path(folder), about, files)
-        prepared = [prepared_network(pack, here=True)]
+        # The kept heads come before the narrator, which needs the memory that preparing them here would hold on to.
+        prepared = [prepared_network(pack, here=not is_kept)]
         if pack.has_narrator:
             prepared.append(prepared_narrator(pack, here=True))
         yield pack

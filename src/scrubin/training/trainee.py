@@ -14,7 +14,6 @@ from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 from transformers import LlamaForCausalLM
 
-from scrubin.decoding.cache import OUTPUT
 from scrubin.decoding.spans import Kind, Span
 from scrubin.narration.sequence import Layout
 from scrubin.pack import Tensors
@@ -36,7 +35,7 @@ class Trainee(nn.Module):
     def __init__(self, model: Any, tuning: Tuning) -> None:
         """`model` is transformers' text model, without its output layer."""
         super().__init__()
-        self.model, self._tuning = model.train().requires_grad_(tuning == "full"), tuning
+        self.model = model.train().requires_grad_(tuning == "full")
         self._no_split_modules = [type(model.layers[0]).__name__]  # FSDP shards by these.
         if tuning == "lora":
             targets = ["q_proj", "k_proj", "v_proj", "o_proj"]
@@ -134,7 +133,7 @@ class BackboneTrainee(Trainee):
 
     def __init__(self, whole: Any, tuning: Tuning) -> None:
         super().__init__(whole.get_decoder(), tuning)
-        self.add_module(OUTPUT.removesuffix(".weight"), whole.lm_head.requires_grad_(tuning == "full"))
+        self.lm_head = whole.lm_head.requires_grad_(tuning == "full")
         self.model.activation_checkpointing_enable()
         self._has_grid = whole.config.model_type != "smolvlm"
 
@@ -154,7 +153,7 @@ class BackboneTrainee(Trainee):
         ).last_hidden_state
 
     def logits(self, hidden: Tensor) -> Tensor:
-        return self.get_submodule("lm_head")(hidden)  # type: ignore[no-any-return]
+        return self.lm_head(hidden)  # type: ignore[no-any-return]
 
     def _rows(self, spans: list[Span]) -> Tensor:
         device = self.model.device
