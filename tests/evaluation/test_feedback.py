@@ -14,7 +14,7 @@ from support.language import Scripted
 
 from scrubin import ScrubinError
 from scrubin.evaluation.feedback.agreement import evaluate_agreement, quadratic_kappa, spearman
-from scrubin.evaluation.feedback.lines import read_lines
+from scrubin.evaluation.feedback.lines import Line, read_lines, write_lines
 from scrubin.evaluation.feedback.run import evaluate_feedback
 from scrubin.evaluation.feedback.sheet import write_rating_sheet
 from scrubin.evaluation.feedback.wording import overlap, words_of
@@ -55,6 +55,19 @@ def test_an_empty_cell_as_r_or_pandas_writes_it_is_silence(tmp_path):
         ("Ana", 3, ""),
         ("ben", 4, "Cut."),
     ]
+
+
+@given(st.lists(st.text("ab \"',;=:)é\t", min_size=1, max_size=8), min_size=2, max_size=2))
+def test_a_saved_table_reads_back_as_it_was(tmp_path_factory, texts):
+    reference, generated = (" ".join(f"{text} x".split()) for text in texts)
+    lines = [Line("a", reference, {"ours (v2)": generated, "theirs": ""}, 1.5, task="t")]
+    write_lines(path := tmp_path_factory.mktemp("lines") / "t.csv", lines)
+    assert read_lines(path) == lines
+
+
+def test_a_condition_is_named_by_the_rest_of_its_heading(tmp_path):
+    path = table(tmp_path / "t.csv", "case,reference,Generated (ours),generated_b,generated", [[*"axxxx"]])
+    assert list(read_lines(path)[0].said) == ["ours", "b", "generated"]
 
 
 def test_a_gated_condition_is_compared_on_the_same_rows(gated):

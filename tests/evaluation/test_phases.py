@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from itertools import groupby
 
 import pytest
 from hypothesis import given
@@ -61,6 +62,21 @@ def test_one_case_agrees_with_scikit_learn(tmp_path_factory, pairs):
     for name, measure in (("jaccard", jaccard_score), ("precision", precision_score), ("recall", recall_score)):
         expected = measure(truth, predicted, labels=sorted(set(truth)), average="macro", zero_division=0)
         assert scores[name] == pytest.approx(100 * expected)
+
+
+def segments(labels):
+    return [(label, {at for at, _ in run}) for label, run in groupby(enumerate(labels), key=lambda each: each[1])]
+
+
+@given(st.lists(st.tuples(st.integers(0, 2), st.integers(0, 2)), max_size=30))
+def test_segmental_f1_is_that_of_comparing_every_pair_of_segments(tmp_path_factory, pairs):
+    truth, predicted = zip((0, 0), (1, 2), *pairs, strict=True)
+    true, said = segments(truth), segments(predicted)
+    overlaps = [[(a == b) * len(x & y) / len(x | y) for a, x in true] for b, y in said]
+    scores = score(tmp_path_factory.mktemp("case"), rows(truth), rows(predicted)).scores
+    for least in (10, 25, 50):
+        found = {row.index(max(row)) for row in overlaps if max(row) >= least / 100}
+        assert scores[f"f1@{least}"] == pytest.approx(200 * len(found) / (len(true) + len(said)))
 
 
 @pytest.mark.parametrize("name", ["mid_ED-TCN", "eval_ED-TCN"])
@@ -143,6 +159,14 @@ def test_only_labelled_moments_are_scored(tmp_path):
     assert [report.scores[name] for name in HEADLINE] == [100] * 6
 
 
+def test_one_label_to_ignore_need_not_be_in_a_list(tmp_path):
+    assert score(tmp_path, rows(["A", "B", "idle"]), rows("ABB"), ignore="idle").scores["accuracy"] == 100
+
+
+def test_a_phase_that_is_never_found_is_named(tmp_path):
+    assert score(tmp_path, rows(["open", "cut", "cutt"]), rows(["open", "cut", "cut"])).notes[0].endswith(": cutt.")
+
+
 def test_partial_predictions_are_scored_only_when_asked(tmp_path):
     truth = {"1-phase.txt": rows("AABB"), "2-phase.txt": rows("AABB")}
     report = score(tmp_path, truth, {"1-phase.txt": rows("AAB")}, partial=True)
@@ -209,6 +233,16 @@ def test_a_packs_training_cases_never_enter_a_score_with_new_ones(tmp_path):
     mixed = score(tmp_path, {"18.csv": truth.format(2)}, {"18.jsonl": predicted})
     assert (mixed.scores["accuracy"], mixed.scores["cases"], mixed.scores["leaks"]) == (75, 1, False)
     assert "trained on cases named 68." in mixed.notes[0]
+
+
+def test_events_can_say_that_their_pack_was_trained_on_the_case_until_it_is_renamed(tmp_path):
+    predicted = events([(0, "A", None), (2, "B", None)], 4, case="video01", trained_on_case=True)
+    report = score(
+        tmp_path,
+        {"1-phase.txt": rows("AABB"), "2-phase.txt": rows("ABBB")},
+        dict.fromkeys(("1.jsonl", "2.jsonl"), predicted),
+    )
+    assert (report.scores["accuracy"], report.scores["cases"]) == (75, 1)
 
 
 def test_cases_are_paired_whatever_their_capitals(tmp_path):

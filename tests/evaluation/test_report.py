@@ -77,6 +77,13 @@ def test_the_terminal_shows_text_as_it_is(capsys):
     assert all(part in shown for part in (AWKWARD, "0.76* [0.70, 0.80]", "simulated data", "abc123"))
 
 
+def test_a_table_that_is_too_wide_is_printed_in_parts_and_no_cell_is_broken(capsys):
+    cells = [Estimate(number, 0, 100) for number in range(12)]
+    print_report(Report("Wide", [Table("Scores", ["system", *"abcdefghijkl"], [["ours", *cells]])]))
+    shown = capsys.readouterr().out
+    assert (shown.count("ours"), shown.count("[0.00, 100.00]")) == (2, 12)
+
+
 def test_an_unknown_format_is_named(tmp_path):
     with pytest.raises(ScrubinError, match=r"ends in one of \.json"):
         save_report(REPORT, tmp_path / "report.pdf")

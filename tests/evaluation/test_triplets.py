@@ -232,13 +232,6 @@ def test_two_cases_may_share_a_redacted_frame_but_no_other(tmp_path):
         check_no_copies(moments)
 
 
-@pytest.mark.parametrize("start", [-1, 1e15])
-def test_a_mined_line_outside_any_case_is_refused(tmp_path, start):
-    write_remarks(tmp_path / "mined.jsonl", [Remark(text="Cut.", case="a", start=start)])
-    with pytest.raises(ScrubinError, match="24 hours"):
-        moments_of(tmp_path / "mined.jsonl", AnyNames())
-
-
 def test_an_endless_gap_is_refused(tmp_path):
     events = write_events(tmp_path / "events" / "a.jsonl", [Gap(start=0, end=1e15, reason="lost")])
     with pytest.raises(ScrubinError, match="24 hours"):

@@ -54,7 +54,7 @@ def bootstrap(
 def resampled_totals(cases: Iterable[Hashable], table: Floats, seed: int) -> Floats:
     """The sums of the columns, on the data and then in each sample. Scores made of sums need no loop over samples."""
     totals = np.array([table[rows].sum(axis=0) for rows in rows_by(cases).values()])
-    return case_weights(len(totals), seed) @ totals
+    return np.asarray(case_weights(len(totals), seed) @ totals)
 
 
 def mean_over_rows(cases: Iterable[Hashable], values: Floats, seed: int) -> Estimate | None:

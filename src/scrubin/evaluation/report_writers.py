@@ -7,7 +7,6 @@ from pathlib import Path
 
 from rich import box
 from rich.console import Console
-from rich.table import Column
 from rich.table import Table as TerminalTable
 from rich.text import Text
 
@@ -16,6 +15,7 @@ from scrubin.evaluation.report import Cell, Estimate, Report, Table, number_in, 
 from scrubin.storage import appearing_whole
 from scrubin.tables import csv_text, markdown
 
+_GAP = 3  # Between two columns on the terminal.
 _LATEX = {
     **{sign: f"\\{sign}" for sign in "&%$#_{}"},
     **{sign: f"{{{sign}}}" for sign in "[]*"},  # Or a row that starts with one would be an argument of \\.
@@ -143,15 +143,25 @@ def save_report(report: Report, path: str | Path) -> None:
         draft.write_text(text, encoding="utf-8", errors="replace")  # A case's name may not be Unicode.
 
 
-def _terminal_table(table: Table, joint: str) -> TerminalTable:
-    """`joint` goes between a value and its uncertainty."""
-    columns = [
-        Column(_plain(name), justify="right" if is_numeric else "left", overflow="fold")
-        for name, is_numeric in zip(table.columns, table.numeric_columns(), strict=True)
-    ]
-    shown = TerminalTable(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+def _fitting_columns(table: Table, width: int) -> list[list[int]]:
+    """The columns in as many parts as a narrow terminal needs. Each part begins with the rows' names."""
+    header, *rows = _grid(table)
+    widths = [max(map(len, [name, *(row[at] for row in rows)])) + _GAP for at, name in enumerate(header)]
+    parts = [[0]]
+    for at in range(1, len(header)):
+        if len(parts[-1]) > 1 and sum(widths[each] for each in (*parts[-1], at)) - _GAP > width:
+            parts.append([0])
+        parts[-1].append(at)
+    return parts
+
+
+def _terminal_table(table: Table, columns: list[int]) -> TerminalTable:
+    shown, is_numeric = TerminalTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False), table.numeric_columns()
+    for at in columns:
+        shown.add_column(_plain(table.columns[at]), justify="right" if is_numeric[at] else "left", overflow="fold")
     for row in table.worded_rows():
-        shown.add_row(*(Text.assemble(value, (extent and joint + extent, "dim")) for value, extent in row))
+        cells = (row[at] for at in columns)
+        shown.add_row(*(Text.assemble(value, (extent and f" {extent}", "dim")) for value, extent in cells))
     return shown
 
 
@@ -162,7 +172,9 @@ def print_report(report: Report) -> None:
     console.print(_plain(f"{report.title} ({report.data_label})"), style="bold")
     for table in report.tables:
         if not table.is_detail:
-            console.print(Text(f"\n{_plain(table.title)}", "bold"), _terminal_table(table, " "))
+            console.print(Text(f"\n{_plain(table.title)}", "bold"))
+            for columns in _fitting_columns(table, console.width):
+                console.print(_terminal_table(table, columns))
             if table.note:
                 console.print(_plain(table.note), style="dim")
     console.print()

@@ -9,7 +9,7 @@ from PIL import Image
 from pydantic import BaseModel
 
 from scrubin.errors import ScrubinError, reading
-from scrubin.hub import Pretrained, download
+from scrubin.hub import Pretrained
 from scrubin.language.model import Prompt, Question, TextModel, open_model
 from scrubin.language.replies import Replies
 from scrubin.storage import cache_folder
@@ -68,8 +68,8 @@ class Viewer(TextModel):
         from scrubin.devices import Placement
 
         placement = Placement.choose(self._device, is_reference=False)
-        for name in () if self._source.is_local else _SETTINGS:
-            download(self._source.id, self._source.revision, name, optional=True)
+        for name in _SETTINGS:
+            self._source.optional_file(name)
         model = load_model(folder := self._source.folder("tokenizer.json"), placement.dtype)
         with reading(self.name, ImportError):
             return model.to(placement.device).eval(), _processor(folder, model.config, self._side)

@@ -39,12 +39,14 @@ def read_watched(path: Path, pack: Pack | None = None, with_observations: bool =
         if not (events := list(read_events(path))):
             raise ValueError("the file is empty")
         end = within_a_case(max(each.end for each in events))
-        summary, *others = [each for each in events if isinstance(each, Summary)] or [None]
-        if others:
+        summaries = [each for each in events if isinstance(each, Summary)]
+        if len(summaries) > 1:
             raise ValueError("it holds several runs; give each case a file of its own")
+        summary = summaries[0] if summaries else None
         if summary and not summary.complete:
             raise ValueError(f"this run was stopped at {summary.end:g} s; watch the case to its end")
-    if maker := summary and pack_behind(summary.pack, summary.pack_hash, pack):
+    maker = pack_behind(summary.pack, summary.pack_hash, pack) if summary else None
+    if maker:
         check_unseen(maker, [case_of_file(path)])
     # Observations take nearly all the memory. A run that was killed has them, but no summary.
     rest = [each for each in events if not isinstance(each, Observation)]

@@ -22,7 +22,7 @@ _COLUMNS = {
     "procedure": ("procedure",),
     "task": ("task",),
 }
-_GENERATED = re.compile(r"generated(?:[\W_]+(.*))?", re.IGNORECASE | re.DOTALL)
+_GENERATED = re.compile(r"generated(?: ?\((.*)\)|[\W_]+(.*))?", re.IGNORECASE | re.DOTALL)
 _NO_TEXT = {"na", "n/a", "#n/a", "nan", "null", "none", "-"}  # How R, pandas and spreadsheets write an empty cell.
 _LONGEST = 2000  # Characters. Feedback is a sentence or three.
 
@@ -50,7 +50,7 @@ def _text(cell: str) -> str:
 def _conditions(row: Row) -> dict[str, str]:
     """The heading of each condition's column."""
     headings = [heading for heading in row.others if _GENERATED.fullmatch(heading)]
-    named = {_GENERATED.sub(r"\1", heading) or "generated": heading for heading in headings}
+    named = {_GENERATED.sub(r"\1\2", heading) or "generated": heading for heading in headings}
     if len(named) < len(headings):
         raise ValueError("two `generated` columns have the same name")
     return named

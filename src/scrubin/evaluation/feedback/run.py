@@ -19,17 +19,14 @@ from scrubin.evaluation.watched import traced
 from scrubin.language.model import TextModel, open_model
 from scrubin.mining.ontology import Ontology
 from scrubin.mining.reader import Reader
-from scrubin.pack import COACH, Pack
+from scrubin.pack import Pack
 from scrubin.storage import fingerprint
 
 
 def _reader(ontology: str | Path | None, pack: Pack | None) -> Reader | None:
     if ontology:
         return Reader(Ontology.open(ontology))
-    if not pack:
-        return None
-    lexicon = CoachConfig.of(pack).lexicon if (pack.folder / COACH).exists() else None
-    return Reader(Vocabulary(lexicon, pack.about.procedure).ontology)
+    return Reader(Vocabulary(CoachConfig.of(pack).lexicon, pack.about.procedure).ontology) if pack else None
 
 
 def _tables(tabulator: Tabulator, judge: Judge | None, reader: Reader | None) -> list[Table]:

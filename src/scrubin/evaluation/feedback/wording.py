@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from unicodedata import normalize
 
 import jiwer
 from rapidfuzz.distance import LCSseq
@@ -15,7 +16,7 @@ WER, ROUGE, ROUGE_L, SAME, FLIPPED = "WER", "ROUGE-1 recall", "ROUGE-L recall", 
 
 def words_of(text: str) -> list[str]:
     """Case and punctuation do not count."""
-    return re.findall(r"\w+(?:'\w+)*", text.casefold().replace("\u2019", "'"))
+    return re.findall(r"\w+(?:'\w+)*", normalize("NFC", text).casefold().replace("\u2019", "'"))
 
 
 def overlap(pair: Pair) -> dict[str, float]:

@@ -85,6 +85,7 @@ class EntailmentJudge(Judge):
     def _loaded(self) -> tuple[Any, Any, list[int]]:
         from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
+        self._source.optional_file("tokenizer_config.json")
         folder = self._source.folder("tokenizer.json")
         with reading(self._source.id, RuntimeError):
             model = AutoModelForSequenceClassification.from_pretrained(folder).eval()

@@ -3,16 +3,15 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, chain
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
 from scrubin.arrays import Floats
 from scrubin.evaluation.bootstrap import resampled_totals
-from scrubin.evaluation.narration.references import Clip
+from scrubin.evaluation.narration.references import Clip, Spoken
 from scrubin.glossary import Glossary
-from scrubin.speech.transcript import Sentence
 
 MEMORY = 30  # Seconds within which three words in a row count as repeated.
 MEASURES = ("Term precision %", "Term recall %", "Term F1 %", "Repeated %", "Words a minute")
@@ -24,15 +23,14 @@ class _Mention(NamedTuple):
     end: float
 
 
-def _mentions(sentence: Sentence, glossary: Glossary) -> Iterator[_Mention]:
-    ends = list(accumulate(len(word.text) + 1 for word in sentence.words))
+def _mentions(sentence: Spoken, glossary: Glossary) -> Iterator[_Mention]:
     for found in glossary.find(sentence.text):
         if found.term.kind != "other":
-            word = sentence.words[bisect_right(ends, found.start)]
-            yield _Mention((found.term.kind, found.term.name), word.start, word.end)
+            word = sentence.text.count(" ", 0, found.start)
+            yield _Mention((found.term.kind, found.term.name), sentence.starts[word], sentence.ends[word])
 
 
-def _repeats(sentences: Sequence[Sentence]) -> Iterator[list[bool]]:
+def _repeats(sentences: Sequence[Spoken]) -> Iterator[list[bool]]:
     """For each sentence: whether each run of three words was said shortly before."""
     said: dict[tuple[str, ...], float] = {}
     for sentence in sentences:
@@ -43,14 +41,14 @@ def _repeats(sentences: Sequence[Sentence]) -> Iterator[list[bool]]:
         yield marks
 
 
-def _middle(sentence: Sentence) -> float:
+def _middle(sentence: Spoken) -> float:
     return (sentence.start + sentence.end) / 2
 
 
 class Speech:
     """What one side said of one case. `sentences`, `mentions` and `repeats` have an item for each sentence."""
 
-    def __init__(self, sentences: Sequence[Sentence], glossary: Glossary) -> None:
+    def __init__(self, sentences: Sequence[Spoken], glossary: Glossary) -> None:
         self.sentences = sorted(sentences, key=_middle)
         self.mentions = [list(_mentions(each, glossary)) for each in self.sentences]
         self.repeats = list(_repeats(self.sentences))
@@ -105,7 +103,7 @@ def count(clip: Clip, truth: Speech, said: Speech, tolerance: float) -> Counts:
         found=len(delays),
         runs=len(repeats),
         repeated=sum(repeats),
-        words=sum(len(sentence.words) for sentence in said.sentences[own]),
+        words=sum(len(sentence.starts) for sentence in said.sentences[own]),
         seconds=clip.end - clip.start,
         delays=delays,
     )

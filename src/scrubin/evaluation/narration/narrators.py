@@ -3,20 +3,21 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from unicodedata import normalize
 
 from pydantic import BaseModel
 
 from scrubin.errors import ScrubinError
 from scrubin.evaluation.cases import files_by_case, for_cases, rows_by
-from scrubin.evaluation.narration.references import Clip, Reference, videos_of
+from scrubin.evaluation.narration.references import Clip, Reference, Spoken, read_spoken, videos_of
 from scrubin.evaluation.stills import stills
 from scrubin.evaluation.watched import Watched, read_watched, watch_cases
 from scrubin.events import Words
 from scrubin.language.model import Prompt, Question, TextModel
 from scrubin.pack import MANIFEST, Pack, bundled_packs
 from scrubin.progress import progress
-from scrubin.speech.formats import SUFFIXES, read_transcript
-from scrubin.speech.transcript import NoSpeech, Sentence, Word
+from scrubin.speech.formats import SUFFIXES
+from scrubin.speech.transcript import NoSpeech, Word
 
 CAPTION = Prompt(
     "These frames are from one short stretch of the operation. In one or two sentences, say which instrument does "
@@ -29,7 +30,7 @@ _OVERRUN = 5.0  # Seconds by which a transcript may outlast its video.
 
 @dataclass(frozen=True)
 class Narration:
-    sentences: Mapping[str, list[Sentence]]
+    sentences: Mapping[str, list[Spoken]]
     """By case."""
     runs: Mapping[str, Watched] = field(default_factory=dict)
     pack: Pack | None = None
@@ -37,23 +38,23 @@ class Narration:
     """Clips for which a captioner gave no usable reply. That is not silence."""
 
 
-def _sentences(run: Watched) -> Iterator[Sentence]:
+def _sentences(run: Watched) -> Iterator[Spoken]:
     words: list[Word] = []
     for event in run.only(Words):
-        for text in event.text.split():
+        for text in normalize("NFC", event.text).split():
             if words and (
                 words[-1].text[-1] in ".!?" or len(words) >= _LONGEST_SENTENCE or event.start - words[-1].end >= _PAUSE
             ):
-                yield Sentence(words=words)
+                yield Spoken.of(words)
                 words = []
             words.append(Word(text=text, start=event.start, end=event.end))
     if words:
-        yield Sentence(words=words)
+        yield Spoken.of(words)
 
 
-def _transcribed(path: Path) -> list[Sentence]:
+def _transcribed(path: Path) -> list[Spoken]:
     try:
-        return read_transcript(path).sentences
+        return read_spoken(path)
     except NoSpeech:
         return []
 
@@ -87,7 +88,7 @@ class _Caption(BaseModel):
 def captioned(model: TextModel, references: Sequence[Reference], clips: Sequence[Clip], frames: int) -> Narration:
     """It sees a whole clip at once, so each of its words stands for the whole clip and is ready at the clip's end."""
     videos = videos_of(references, "the opponent")
-    sentences: dict[str, list[Sentence]] = {each.case: [] for each in references}
+    sentences: dict[str, list[Spoken]] = {each.case: [] for each in references}
     failed, by_case = set(), rows_by(clip.case for clip in clips)
     for reference in progress(references, "Captioning"):
         own = [clips[row] for row in by_case[reference.case]]
@@ -98,7 +99,7 @@ def captioned(model: TextModel, references: Sequence[Reference], clips: Sequence
             if reply is None:
                 failed.add(clip)
             elif words := [Word(text=text, start=clip.start, end=clip.end) for text in reply.caption.split()]:
-                sentences[clip.case].append(Sentence(words=words))
+                sentences[clip.case].append(Spoken.of(words))
     if len(failed) == len(clips):
         raise ScrubinError(f"the opponent {model.name} gave no usable caption")
     return Narration(sentences, failed=frozenset(failed))

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from scrubin.corpus.chapters import is_chapters_sidecar
 from scrubin.corpus.labels import case_name
@@ -14,13 +14,38 @@ from scrubin.corpus.timelines import read_timelines
 from scrubin.errors import ScrubinError
 from scrubin.evaluation.cases import files_by_case, for_cases, videos_in
 from scrubin.speech.formats import SUFFIXES, read_transcript
-from scrubin.speech.transcript import Sentence
+from scrubin.speech.transcript import Word
+
+
+class Spoken(NamedTuple):
+    """A sentence. Hundreds of operations would not fit in memory as a transcript's validated words."""
+
+    text: str
+    starts: list[float]
+    ends: list[float]
+    """Of each word."""
+
+    @classmethod
+    def of(cls, words: Sequence[Word]) -> Self:
+        return cls(" ".join(each.text for each in words), [each.start for each in words], [each.end for each in words])
+
+    @property
+    def start(self) -> float:
+        return self.starts[0]
+
+    @property
+    def end(self) -> float:
+        return self.ends[-1]
+
+
+def read_spoken(path: Path) -> list[Spoken]:
+    return [Spoken.of(each.words) for each in read_transcript(path).sentences]
 
 
 @dataclass(frozen=True)
 class Reference:
     case: str
-    sentences: list[Sentence]
+    sentences: list[Spoken]
     title: str | None = None
     video: Path | None = None
     phases: Sequence[Span] = ()
@@ -49,7 +74,7 @@ def _from_corpus(corpus: Corpus) -> list[Reference]:
     references = [
         Reference(
             case_name(video.name),
-            [Sentence(words=each.words) for each in corpus.actions(video)],
+            [Spoken.of(each.words) for each in corpus.actions(video)],
             video.title,
             video.path,
             [Span(each.start, each.end, each.phase) for each in video.stretches if each.phase],
@@ -70,7 +95,7 @@ def read_references(
         references = _from_corpus(Corpus(truth))
     else:
         files = files_by_case(truth, SUFFIXES, unless=is_chapters_sidecar)
-        references = [Reference(case, read_transcript(path).sentences) for case, path in files.items()]
+        references = [Reference(case, read_spoken(path)) for case, path in files.items()]
     cases = [each.case for each in references]
     if videos:
         files = videos_in(videos, cases)

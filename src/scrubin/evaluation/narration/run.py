@@ -55,8 +55,7 @@ def evaluate_narration(
     clips = [each for reference in references for each in clips_of(reference, clip, tolerance)]
     narrations = {name: narration_of(system, references, opened) for name, system in systems.items()}
     record, data = traced({name: each.runs.values() for name, each in narrations.items()}, seed)
-    transcribed = [(line.start, line.end, line.text) for each in references for line in each.sentences]
-    record = record.adding(inputs={"transcripts": fingerprint(transcribed)})
+    record = record.adding(inputs={"transcripts": fingerprint(*(each.sentences for each in references))})
 
     notes = admission.notes
     if opponent:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from scrubin.corpus.labelfiles import LabelFiles
+from scrubin.corpus.labels import case_name
 from scrubin.corpus.timelines import Timeline
 from scrubin.errors import ScrubinError
 from scrubin.evaluation.cases import listed, matching
@@ -68,6 +69,7 @@ def named_as_in_training(predicted: Side, pairs: Pairs, pack: Pack | None) -> li
     runs = {(summary.pack, summary.pack_hash) for summary in predicted.files.summaries}
     makers = filter(None, (pack_behind(name, pack_hash, pack) for name, pack_hash in runs))
     seen = {case for maker in makers for case in trained_on(maker, pairs)}
+    seen |= {case_name(each.case) for each in predicted.files.summaries if each.case and each.trained_on_case}
     return [case for case in pairs if case in seen]
 
 

@@ -12,7 +12,7 @@ from scrubin.evaluation.report import Plot
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_CASES_IN_A_PLOT, _LEGEND_COLUMNS, _LONGEST_NAME = 20, 4, 32
+_CASES_IN_A_PLOT, _MOST_CASES, _LEGEND_COLUMNS, _LONGEST_NAME = 20, 200, 4, 32
 # Okabe and Ito's, which colour-blind readers can tell apart.
 _COLOURS = ("#56b4e9", "#e69f00", "#009e73", "#f0e442", "#cc79a7", "#0072b2", "#d55e00", "#e8e8e8")
 _NO_CLASS = "#454e5a"
@@ -51,8 +51,10 @@ def _draw(cases: Mapping[str, Aligned], names: list[str], figure: "Figure") -> N
 
 
 def ribbons(level: str, cases: Mapping[str, Aligned], names: list[str]) -> Iterator[Plot]:
-    for first in range(0, len(cases), _CASES_IN_A_PLOT):
+    for first in range(0, min(len(cases), _MOST_CASES), _CASES_IN_A_PLOT):
         part = dict(list(cases.items())[first : first + _CASES_IN_A_PLOT])
         height = 0.9 + 0.42 * len(part) + 0.22 * (len(names) // _LEGEND_COLUMNS + 1)
         title = f"{level.capitalize()}s over time: truth above, prediction below"
-        yield Plot(f"{title} (continued)" if first else title, partial(_draw, part, names), (10, height))
+        if len(part) < len(cases):
+            title += f" (cases {first + 1} to {first + len(part)} of {len(cases)})"
+        yield Plot(title, partial(_draw, part, names), (10, height))

@@ -91,6 +91,7 @@ def evaluate_phases(
         raise ScrubinError("a frame rate must be above 0")
     if not 0 <= relaxed <= 3600:
         raise ScrubinError("--relaxed takes from 0 to 3600 seconds")
+    background, ignore = ([each] if isinstance(each, str) else each for each in (background, ignore))
     opened = Pack.open(pack) if pack else None
     names = Names(opened.about.procedure) if opened else None
     files = LabelFiles(Path(truth), truth_fps), LabelFiles(Path(predicted), predicted_fps, observed=observed)

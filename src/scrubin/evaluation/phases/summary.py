@@ -89,6 +89,9 @@ class Summary:
     def notes(self) -> Iterator[str]:
         if absent := self.vocabulary.names[self.vocabulary.in_truth :]:
             yield f"In no case's truth, so wrong, and left out of the means over {self.level}s: {listed(absent)}."
+        recalls = zip(self.vocabulary.names, self._of_classes("recall").T, strict=True)
+        if never := [name for name, own in recalls if np.isfinite(own).any() and not np.nansum(own)]:
+            yield f"Never predicted rightly, so check the spelling on both sides: {listed(never)}."
         if silent := sum(each.silent_seconds for each in self.cases.values()):
             share = silent / sum(each.seconds for each in self.cases.values())
             yield f"No {self.level} was predicted for {silent:.0f} s ({share:.1%} of the time), which counts as wrong."

@@ -43,7 +43,7 @@ class Encoded:
 
 
 def from_file(path: Path, count: int) -> Encoded:
-    with reading(path, EOFError, TypeError):
+    with reading(path, TypeError), np.errstate(over="ignore"):
         vectors = np.array(open_memmap(path, "r"), np.float32)  # Mapped, since its header may overstate its size.
         if vectors.ndim != 2 or not vectors.size or not np.isfinite(vectors).all():
             raise ValueError("features are one matrix of finite numbers, with a row for each moment")

@@ -16,7 +16,6 @@ from scrubin.motion.tracks import CLIP_SECONDS
 from scrubin.procedure import Activity
 from scrubin.storage import fingerprint
 from scrubin.tables import read_rows, squeezed
-from scrubin.times import within_a_case
 from scrubin.video.sources import open_source
 
 SLOTS = Activity._fields
@@ -108,11 +107,9 @@ def _from_mined(path: Path) -> Iterator[Moment]:
     for remark in read_remarks(path):
         if not (name := remark.case or (remark.video and Path(remark.video).stem)) or remark.start is None:
             raise ScrubinError(f"{path}: a line has no case or no time; mine a corpus, or timed transcripts")
-        with reading(f"{path}, at {remark.text[:40]!r}"):
-            time = within_a_case(remark.start)
         video, triplets = path.parent / remark.video if remark.video else None, slots_in(remark.triplets)
         text = remark.text if remark.triplets else ""
-        yield Moment(case_name(name), time, triplets, video, procedure=remark.procedure or "", text=text)
+        yield Moment(case_name(name), remark.start, triplets, video, procedure=remark.procedure or "", text=text)
 
 
 def _with_silence(lines: Sequence[Moment]) -> Iterator[Moment]:

@@ -1,6 +1,6 @@
 """`scrubin eval triplets LABELS PREDICTED`."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -102,7 +102,10 @@ def _map_tables(components: Iterator[tuple[str, Scored]], seed: int) -> Iterator
         yield Table("Classes left out", ["Component", "Classes"], absent, note=note, is_detail=True)
 
 
-def _notes(moments: Sequence[Moment], predictions: Mapping[str, Predictions]) -> Iterator[str]:
+def _notes(moments: Sequence[Moment], predictions: Mapping[str, Predictions], heads: Iterable[Scored]) -> Iterator[str]:
+    strays = [name for each in heads for at, name in enumerate(each.classes) if not each.truth[:, at].any()]
+    if strays := [name for name in strays if name != NONE]:
+        yield f"Predicted, but in no label, and so left out of the means: {listed(strays)}."
     ends = {case: max(moments[row].time for row in rows) for case, rows in rows_by(m.case for m in moments).items()}
     if longer := [case for case, end in ends.items() if max(predictions[case]) > 2 * (end + 1)]:
         yield f"Predictions last over twice as long as the labels of {listed(longer)}. Are both timed in seconds?"
@@ -145,6 +148,6 @@ def evaluate_triplet_predictions(
         f"{len(moments):,} moments of {len(predictions)} cases, aligned by time. A withheld moment counts "
         "as a miss. Intervals are 95%, bootstrapped over cases.",
         plots(place.name, heads),
-        list(_notes(moments, predictions)),
+        list(_notes(moments, predictions, heads.values())),
         record.adding(inputs={"labels": labels_fingerprint(moments), "predictions": fingerprint(chances)}),
     )

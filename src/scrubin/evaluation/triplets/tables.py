@@ -81,7 +81,7 @@ class Ladders:
 
     @cached_property
     def _steps(self) -> dict[_Head, _Step]:
-        steps = {}
+        steps: dict[_Head, _Step] = {}
         for encoder, ladder in self.results.items():
             gains, tests = {}, {}
             for lower, upper in pairwise(ladder):
