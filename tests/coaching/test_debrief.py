@@ -40,12 +40,19 @@ def test_phases_instruments_and_motion_add_up():
         debriefing.note(State(start=start, end=start + 1, phase=phase, step=None, confidence=1))
     for second in range(60, 100):
         debriefing.note(observation(second, "grasper", *["hook"] * (second % 20 < 10)))
-        debriefing.economy.add(Motion({"grasper": Movement(1, 0.25, 0, 0, 0, 0, 0)}))
+        debriefing.note_motion(Motion({"grasper": Movement(1, 0.25, 0, 0, 0, 0, 0)}))
     debrief = ended(debriefing)
     spent = [(each.seconds, each.is_cut_off) for each in debrief.phases[:4]]
     assert spent == [(0, False), (30, True), (15, False), (45, True)]
     used = [(each.name, each.seconds, each.appearances, each.path) for each in debrief.instruments]
     assert used == [("grasper", 40, 1, 10), ("hook", 20, 2, None)]
+    grasper = debrief.instruments[0]
+    assert (grasper.tracked_seconds, grasper.speed, grasper.moving_share, grasper.reversals_a_minute) == (
+        40,
+        0.25,
+        1,
+        0,
+    )
     assert "calot triangle dissection at least 0:30 (usual " in "\n".join(debrief_lines(debrief))
 
 

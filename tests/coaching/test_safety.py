@@ -11,6 +11,7 @@ from scrubin.coaching.scene import Situation
 from scrubin.coaching.vocabulary import Vocabulary
 from scrubin.coaching.wording.phrasing import Phrasing
 from scrubin.mining.ontology import Ontology
+from scrubin.procedure import Procedure
 
 GALL = loaded()
 CLIPPED = Situation("clipping_cutting", "cutting", frozenset({("clip", "cystic_duct")}))
@@ -122,8 +123,8 @@ def test_a_rule_on_every_action_spares_the_checks():
     assert "breaks the rule hands_off" in taught_objection("- irrigate common_bile_duct do", config)
 
 
-def test_wording_and_rules_work_on_an_ontology_without_a_pack():
-    known = Vocabulary(Lexicon.of(Ontology.open("robotic-urology")))
+def test_wording_and_rules_work_on_an_ontology_that_the_pack_lacks():
+    known = Vocabulary(Lexicon.of(Ontology.open("robotic-urology")), Procedure(title="Any", phases={"all": {}}))
     target = next(iter(known.names("target")))
     safety = Safety(CoachConfig(rules={"no_heat": Rule(why="It leaks.", actions=["coagulate"])}), known)
     refused = {}

@@ -8,7 +8,6 @@ import pytest
 from support.tools import ABOUT, HALF, WIDTH, Scene
 
 from scrubin.events import Observation
-from scrubin.motion.economy import Economy
 from scrubin.motion.flow import FlowTracker
 from scrubin.motion.grid import GridTracker
 from scrubin.motion.meter import Meter
@@ -52,13 +51,11 @@ def owned(motion, owner):
 
 
 def test_path_and_speed_are_the_true_ones(meter):
-    economy = Economy()
-    for motion in watched(meter, Scene(pale=lambda time: (90 + 30 * time, 120)), 4):
-        economy.add(motion)
-    [(name, effort)] = economy.totals().items()
-    assert (name, effort.seconds, effort.moving_share, effort.turns) == ("pale", pytest.approx(3.4), 1, 0)
-    assert effort.path == pytest.approx(3.4 * 30 / WIDTH, rel=0.1)
-    assert motion.instruments["pale"].speed == pytest.approx(30 / WIDTH, rel=0.1)
+    motions = watched(meter, Scene(pale=lambda time: (90 + 30 * time, 120)), 4)
+    assert {name for each in motions for name in each.instruments} == {"pale"}
+    seconds, path, reversals = np.sum([each.instruments["pale"][:3] for each in motions], axis=0)
+    assert (seconds, path, reversals) == (pytest.approx(3.4), pytest.approx(3.4 * 30 / WIDTH, rel=0.1), 0)
+    assert [each.instruments["pale"].speed for each in motions] == pytest.approx([30 / WIDTH] * 4, rel=0.1)
 
 
 @pytest.mark.parametrize(("way", "greater", "lesser"), [((1, 0), "along", "across"), ((0, 1), "across", "along")])

@@ -53,7 +53,7 @@ class Coach:
             if isinstance(event, State):
                 self._scene.announce(event)
         motion = self._meter.update(window, observation, seen.maps)
-        self.debriefing.economy.add(motion)
+        self.debriefing.note_motion(motion)
         cues = self._predictor.cues(window, seen, motion) if self._predictor else []
         if observation.view != "inside" or seen.is_still:
             if is_live:

@@ -4,11 +4,13 @@ import math
 from collections import Counter
 
 import cv2
+import numpy as np
 
+from scrubin.arrays import Floats
 from scrubin.coaching.debrief import MOST_MOMENTS, Debrief, InstrumentUse, Moments, PhaseTime, phase_times
 from scrubin.coaching.scene import Scene
 from scrubin.events import Event, Feedback, Observation, State, Summary
-from scrubin.motion.economy import Economy
+from scrubin.motion.meter import Motion
 from scrubin.pack import Pack
 from scrubin.perception.calibration import Calibration
 from scrubin.perception.workflow import Workflow
@@ -17,6 +19,7 @@ from scrubin.video.content import Image, shrunk
 
 _PICTURE_WIDTH = 640
 _AWAY_SECONDS = 5  # An instrument that is out of view for longer appears anew.
+_MOVING = 0.02  # Widths a second.
 _IMAGINED_SECONDS = 60  # What training gives a stage of which it saw no timeline.
 
 
@@ -29,10 +32,10 @@ class Debriefing:
 
     def __init__(self, pack: Pack) -> None:
         self._pack, self._scene = pack, Scene(pack.about)
-        self.economy = Economy()
         self._moments = Moments()
         self._visible, self._appearances = Counter[str](), Counter[str]()
         self._last_seen: dict[str, float] = {}
+        self._motion: dict[str, Floats] = {}
         self._phase_seconds: dict[str, float] = {}
         self._inside = 0.0
 
@@ -47,6 +50,11 @@ class Debriefing:
                 self._moments.add(event, None if picture is None else _jpeg(picture))
         if phase and phase != self._scene.stage.phase:
             self._phase_seconds[phase] = self._phase_seconds.get(phase, 0) + event.start - began
+
+    def note_motion(self, motion: Motion) -> None:
+        for name, each in motion.instruments.items():
+            moving = each.seconds * (each.path > _MOVING * each.seconds)
+            self._motion[name] = self._motion.get(name, 0) + np.array([each.seconds, each.path, moving, each.reversals])
 
     def debrief(self, summary: Summary) -> Debrief:
         about, moments = self._pack.about, self._moments.ranked()
@@ -84,14 +92,15 @@ class Debriefing:
 
     def _use(self, name: str, seconds: float) -> InstrumentUse:
         use = InstrumentUse(name=name, seconds=seconds, appearances=self._appearances[name])
-        if not (effort := self.economy.totals().get(name)):
+        if name not in self._motion:
             return use
+        tracked, path, moving, reversals = self._motion[name].tolist()
         measured = {
-            "tracked_seconds": effort.seconds,
-            "path": effort.path,
-            "speed": effort.speed,
-            "moving_share": effort.moving_share,
-            "reversals_a_minute": 60 * effort.turns,
+            "tracked_seconds": tracked,
+            "path": path,
+            "speed": path / tracked,
+            "moving_share": moving / tracked,
+            "reversals_a_minute": 60 * reversals / tracked,
         }
         return use.model_copy(update={key: round(value, 3) for key, value in measured.items()})
 

@@ -1,6 +1,6 @@
 """Everything that advice can name: a pack's vocabulary and its coach's lexicon together."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from scrubin.mining.ontology import Ontology
 from scrubin.mining.reader import Reader
 from scrubin.mining.words import Phrase, phrase_of
 from scrubin.narration.terms import spoken
-from scrubin.procedure import ANY_ACTION, ANY_INSTRUMENT, Procedure
+from scrubin.procedure import ANY_ACTION, ANY_INSTRUMENT, Noun, Procedure
 
 ARTICLES = ("the", "a", "an", "some", "your", "any", "each")
 _TABLES = dict(zip(SLOTS, ONTOLOGY_SLOTS, strict=True))
@@ -29,27 +29,28 @@ def _phrases(texts: Iterable[str]) -> set[Phrase]:
 
 
 class Vocabulary:
-    def __init__(self, lexicon: Lexicon | None = None, procedure: Procedure | None = None) -> None:
-        self.lexicon, self.procedure = lexicon or Lexicon(), procedure
+    def __init__(self, lexicon: Lexicon, procedure: Procedure) -> None:
+        self.lexicon, self.procedure = lexicon, procedure
+        self._nouns: dict[Slot, Mapping[str, Noun]] = {"instrument": procedure.instruments, "target": procedure.targets}
         self.does: dict[str, dict[str, set[str]]] = {}
         """For each action, the instruments that are listed as doing it, each with its targets."""
-        for table in (procedure.instruments if procedure else {}, self.lexicon.instruments):
+        for table in (procedure.instruments, lexicon.instruments):
             for name, instrument in table.items():
                 for action, targets in instrument.does.items():
                     self.does.setdefault(action, {}).setdefault(name, set()).update(targets)
 
     def names(self, slot: Slot) -> Collection[str]:
-        return dict.fromkeys([*getattr(self.procedure, f"{slot}s", ()), *self.lexicon.terms(slot)])
+        return dict.fromkeys([*self._nouns.get(slot, self.procedure.actions), *self.lexicon.terms(slot)])
 
     def is_the_packs(self, slot: Slot, name: str | None) -> bool:
-        return name in getattr(self.procedure, f"{slot}s", ())
+        return name in self._nouns.get(slot, self.procedure.actions)
 
     def term(self, slot: Slot, name: str) -> Term:
         return self.lexicon.terms(slot).get(name, Term())
 
     def verb(self, name: str) -> Verb:
         says = self.term("action", name).says
-        if self.procedure and name in self.procedure.actions and not says:
+        if name in self.procedure.actions and not says:
             order, _, ongoing = self.procedure.actions[name].says[0]
             return Verb(order, ongoing)
         return Verb(says or name.replace("_", " "))
@@ -58,14 +59,15 @@ class Vocabulary:
         """How the coach puts it: a verb as an order, or a noun with its article."""
         if slot == "action":
             return self.verb(name).order
-        own = getattr(self.procedure, f"{slot}s", {}).get(name)
-        return self.term(slot, name).says or (spoken(name, own)[0] if own else f"the {name.replace('_', ' ')}")
+        return self.term(slot, name).says or spoken(name, self._nouns[slot].get(name, Noun()))[0]
 
     def own_words(self, slot: Slot, name: str) -> set[Phrase]:
         """The ways in which the pack itself puts a name."""
         texts = [name, self.said(slot, name)]
-        if own := getattr(self.procedure, f"{slot}s", {}).get(name):
-            texts += [order for order, *_ in own.says + own.says_with_target] if slot == "action" else own.says
+        if slot != "action":
+            texts += self._nouns[slot].get(name, Noun()).says
+        elif own := self.procedure.actions.get(name):
+            texts += [order for order, *_ in own.says + own.says_with_target]
         return _phrases(texts)
 
     def all_words(self, slot: Slot, name: str) -> set[Phrase]:
