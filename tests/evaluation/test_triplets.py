@@ -203,6 +203,12 @@ def test_a_pack_is_not_scored_on_its_training_cases(tmp_path):
         evaluate_triplet_predictions(labels, write_events(tmp_path / "events" / "VID68.jsonl", events))
 
 
+def test_events_can_say_that_their_own_pack_was_trained_on_the_case(tmp_path):
+    events = [seen(0, "hook"), summary(1, case="video03", trained_on_case=True)]
+    with pytest.raises(ScrubinError, match="case 3 is on both sides of the split: the pack own"):
+        evaluate_triplet_predictions([Moment("3", 0)], write_events(tmp_path / "events" / "video03.jsonl", events))
+
+
 def test_a_slot_that_is_never_labelled_is_not_scored(tmp_path):
     labels = table(tmp_path / "l.csv", "case,time,instrument", [["Ana", 0, "hook"], ["Ana", 1, ""]])
     rows = [["ANA", 0, "hook", "cut", "duct", "90%"], ["ANA", 1, "hook", "cut", "duct", "0,2"]]

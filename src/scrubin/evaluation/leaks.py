@@ -1,6 +1,6 @@
 """Whether a pack has seen the cases that it is scored on. A pack knows its cases only by their names."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import cache
 
 from scrubin.errors import ScrubinError
@@ -26,10 +26,10 @@ def trained_on(pack: Pack, cases: Iterable[str]) -> list[str]:
     return [case for case in dict.fromkeys(cases) if pack.about.was_trained_on(case) or case in scored]
 
 
-def check_unseen(pack: Pack, cases: Iterable[str]) -> None:
-    if seen := trained_on(pack, cases):
+def refuse_seen(pack_name: str | None, seen: Collection[str]) -> None:
+    if seen:
         raise ScrubinError(
-            f"case {listed(seen)} is on both sides of the split: the pack {pack.about.name} was trained on it. "
+            f"case {listed(seen)} is on both sides of the split: the pack {pack_name} was trained on it. "
             "Leave it out, or rename it if it is another case"
         )
 

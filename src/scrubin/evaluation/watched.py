@@ -6,9 +6,10 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import TypeVar
 
+from scrubin.corpus.labels import case_name
 from scrubin.corpus.marks import case_of_file
 from scrubin.errors import reading
-from scrubin.evaluation.leaks import check_unseen, pack_behind
+from scrubin.evaluation.leaks import pack_behind, refuse_seen, trained_on
 from scrubin.evaluation.report import Data, Provenance
 from scrubin.events import Event, Observation, Summary, read_events
 from scrubin.pack import Pack
@@ -34,7 +35,7 @@ class Watched:
 
 
 def read_watched(path: Path, pack: Pack | None = None, with_observations: bool = False) -> Watched:
-    """If `pack` or a bundled pack made the events, it must not have been trained on the case."""
+    """The pack that made the events must not have been trained on the case. `pack` may be that one."""
     with reading(path):
         if not (events := list(read_events(path))):
             raise ValueError("the file is empty")
@@ -46,8 +47,11 @@ def read_watched(path: Path, pack: Pack | None = None, with_observations: bool =
         if summary and not summary.complete:
             raise ValueError(f"this run was stopped at {summary.end:g} s; watch the case to its end")
     maker = pack_behind(summary.pack, summary.pack_hash, pack) if summary else None
+    case = case_of_file(path)
     if maker:
-        check_unseen(maker, [case_of_file(path)])
+        refuse_seen(maker.about.name, trained_on(maker, [case]))
+    elif summary and summary.trained_on_case and case_name(summary.case) == case:
+        refuse_seen(summary.pack, [case])
     # Observations take nearly all the memory. A run that was killed has them, but no summary.
     rest = [each for each in events if not isinstance(each, Observation)]
     is_timed = summary or len(rest) < len(events)
@@ -64,7 +68,7 @@ def watch_cases(pack: Pack, videos: Mapping[str, Path], titles: Mapping[str, str
     from scrubin.engine import Engine
     from scrubin.pipeline import Pipeline
 
-    check_unseen(pack, videos)
+    refuse_seen(pack.about.name, trained_on(pack, videos))
     (folder := cache_folder() / "watched").mkdir(mode=0o700, parents=True, exist_ok=True)
     engine, paths = None, {}
     for case, video in progress(videos.items(), f"Watching with {pack.folder.name}"):
