@@ -59,7 +59,9 @@ def test_bad_files_do_not_stop_a_folder(tmp_path):
     drawn_video(tmp_path / "z.mp4").rename(tmp_path / "deep" / os.fsdecode(b"caf\xe9 %d 'x'.MP4"))
     library = Library(tmp_path / "library", create=True)
     drawn_video(library.part("cases") / "own.mp4", seed=1)
-    results = add([tmp_path, tmp_path / "missing.mp4", tmp_path / "empty", tmp_path / "pipe"], None, library)
+    paths, read = [tmp_path, tmp_path / "missing.mp4", tmp_path / "empty", tmp_path / "pipe"], []
+    results = add(paths, None, library, on_read=lambda *counts: read.append(counts))
+    assert read == [(done, 6) for done in range(1, 7)]
     causes = ["not a video", "is empty", None, "No such file", "holds no videos", "not a regular file"]
     for added, cause in zip(results, causes, strict=True):
         assert cause in added.error if cause else added.case.status == "ready"
@@ -70,6 +72,14 @@ def test_bad_files_do_not_stop_a_folder(tmp_path):
 def test_parts_make_one_timeline(library, tmp_path):
     [added] = add([drawn_video(tmp_path / f"{part}.mp4", part) for part in (1, 2)], None, library, join=True)
     assert added.case.duration == 48
+
+
+def test_enqueue_joins_and_queues_again_as_add_does(library, tmp_path, coached_pack):
+    parts = [drawn_video(tmp_path / f"{part}.mp4", part) for part in (1, 2)]
+    [added] = enqueue(library, parts, None, join=True)
+    assert (added.case.status, added.case.duration) == ("queued", 48)
+    [again] = enqueue(library, parts, coached_pack, join=True, reprocess=True)
+    assert (again.is_new, again.case.pack) == (False, "pegs")
 
 
 def test_an_upload_belongs_to_the_library_and_moves_with_it(library, tmp_path):

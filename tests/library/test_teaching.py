@@ -8,7 +8,8 @@ from scrubin.library import corrections, packs
 from scrubin.library.adding import add
 from scrubin.library.deleting import delete_case
 from scrubin.library.jobs import Worker, pending
-from scrubin.library.lessons import Lesson, grown_procedure
+from scrubin.library.lessons import Lesson
+from scrubin.library.recipe import grown_procedure
 from scrubin.library.records import Details
 from scrubin.library.review import open_case
 from scrubin.library.teaching import teachable, train_from_corrections

@@ -50,6 +50,11 @@ def test_names_as_systems_write_them_are_listed_added_and_told_apart(tmp_path, r
             assert client.post("/api/cases", content=body, headers=JSON).status_code == status
 
 
+def test_a_recording_is_served_as_video_whatever_its_name(empty, recordings):
+    empty.post("/api/uploads?filename=page.html", content=(recordings / "short.mp4").read_bytes())
+    assert empty.get("/api/cases/1/video").headers["content-type"] == "video/mp4"
+
+
 def test_a_bad_upload_names_the_cause_and_leaves_nothing(empty):
     for content, cause in ((b"", "a.mp4: the file is empty"), (bytes(999), "a.mp4: not a video that can be read")):
         assert empty.post("/api/uploads?filename=a.mp4", content=content).json()["detail"].startswith(cause)

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
-from scrubin.cli.library_options import Date, LibraryFolder, Procedure, Tags, Trainee, details_of, following
+from scrubin.cli.library_options import Date, LibraryFolder, Procedure, ProgressBar, Tags, Trainee, details_of
 from scrubin.cli.options import Device, Pack, Ray
 
 if TYPE_CHECKING:
-    from scrubin.library.adding import Added
+    from scrubin.library.intake import Added
 
 
 def _report(added: "Added") -> None:
@@ -18,7 +18,7 @@ def _report(added: "Added") -> None:
     from scrubin.times import format_time
 
     if added.error or not added.case:
-        print(f"scrubin: {' '.join(str(added.error).split())}", file=sys.stderr)
+        print(f"scrubin: {added.error}", file=sys.stderr)
     else:
         case, state = added.case, "added" if added.is_new else "in the library"
         origin = "" if case.name == added.path.stem else f" ({one_line(str(added.path))})"
@@ -49,7 +49,7 @@ def add(
     if not no_pack and not (pack := pack or os.environ.get("SCRUBIN_PACK")):
         chosen_pack(None, None)  # Lists the packs.
     details = details_of(procedure=procedure, trainee=trainee, date=date, tags=tags)
-    with following() as follow:
+    with ProgressBar(is_hidden=ray is not None) as bar:  # A cluster's work has bars of its own.
         results = adding.add(
             paths,
             pack,
@@ -59,7 +59,8 @@ def add(
             join=join,
             device=device,
             ray=ray,
-            on_event=follow,
+            on_read=bar.read,
+            on_event=bar.watched,
             on_added=_report,
         )
     if any(added.error for added in results):

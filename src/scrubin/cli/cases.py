@@ -11,11 +11,11 @@ from scrubin.cli.library_options import (
     Date,
     LibraryFolder,
     Procedure,
+    ProgressBar,
     Tag,
     Tags,
     Trainee,
     details_of,
-    following,
     opened,
     print_json,
     print_table,
@@ -80,7 +80,8 @@ def delete(case: CaseName, library: LibraryFolder = None) -> None:
     from scrubin.library.cases import find_case
     from scrubin.library.deleting import delete_case
 
-    name = find_case(found := opened(library), case).name
+    found = opened(library)
+    name = find_case(found, case).name
     kept = delete_case(found, case)
     print(f"Deleted {name}.")
     for pack in kept:
@@ -100,12 +101,13 @@ def resume(library: LibraryFolder = None, device: Device = None) -> None:
     found = opened(library)
     worker, failed = Worker(found, device), list_cases(found, statuses=["failed"])
     done = []
-    with following() as follow:
+    with ProgressBar() as bar:
         for case in [*pending(found), *failed]:
             with suppress(NotFound):  # It was deleted meanwhile.
-                done.append(worker.process(case, partial(follow, case)))
-                print(f"{case.name}: {done[-1].error or done[-1].status}", flush=True)
-                if done[-1].error and done[-1].status == "queued":
+                result = worker.process(case, partial(bar.watched, case))
+                print(f"{case.name}: {result.error or result.status}", flush=True)
+                done.append(result)
+                if result.error and result.status == "queued":  # The rest would fail in the same way.
                     break
     if any(case.error for case in done):
         raise Exit(1)

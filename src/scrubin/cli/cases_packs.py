@@ -14,7 +14,7 @@ def _print_trial(trial: "Trial") -> None:
     print(f"{trial.name}, for {trial.procedure}: {'adopted' if trial.adopted else 'not adopted'}")
     columns = [f"{age}_{lane}" for lane in ("phase", "step", "triplet") for age in ("old", "new")]
     rows = [
-        (each.case, each.seconds, *(getattr(each, name) for name in columns), "yes" * bool(each.old_was_trained_on))
+        (each.case, each.seconds, *(getattr(each, name) for name in columns), "yes" if each.old_was_trained_on else "")
         for each in trial.scores
     ]
     headings = ("Case", "Seconds", *(f"{name.replace('_', ' ').capitalize()} %" for name in columns), "Old saw it")

@@ -39,8 +39,9 @@ def export(
     for name in ("start", "end"):
         with reading(f"--{name}"):
             options[name] = parse_time(options[name]) if options[name] else None
-    for path in [] if preview else exporting.export(**options):
-        print(f"Wrote {path}")
+    if not preview:
+        for path in exporting.export(**options):
+            print(f"Wrote {path}")
     if preview or video or clip:
         runs = blanked(open_case(Library(library), case), identified)
         lines = [f"Blanked: {format_time(run.start)} to {format_time(run.end)} ({run.name})" for run in runs]

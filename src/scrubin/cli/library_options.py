@@ -1,9 +1,9 @@
 """What the library's commands share."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+import sys
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Self
 
 from typer import Argument, Option
 
@@ -32,19 +32,37 @@ def details_of(**given: str | list[str] | None) -> "Details":
         return Details.model_validate({name: value or None for name, value in given.items() if value is not None})
 
 
-@contextmanager
-def following() -> Iterator[Callable[["Case", "Event"], None]]:
-    """A bar for the case in hand, on a terminal."""
-    from rich.console import Console
-    from rich.markup import escape
-    from rich.progress import Progress
+class ProgressBar:
+    """One bar for what is in hand, on a terminal."""
 
-    console = Console(stderr=True)
-    with Progress(console=console, transient=True, disable=not console.is_terminal, refresh_per_second=2) as bar:
-        task = bar.add_task("Reading", total=None)
-        yield lambda case, event: bar.update(
-            task, description=escape(case.name), completed=event.end, total=case.duration
+    def __init__(self, is_hidden: bool = False) -> None:
+        from rich.console import Console
+        from rich.progress import Progress
+
+        console = Console(stderr=True)
+        self._bar = Progress(
+            console=console,
+            transient=True,
+            refresh_per_second=2,
+            disable=is_hidden or not console.is_terminal,
+            redirect_stdout=sys.stdout.isatty(),  # Or results that are meant for a file would go to the terminal.
         )
+        self._task = self._bar.add_task("Reading", total=None)
+
+    def __enter__(self) -> Self:
+        self._bar.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._bar.stop()
+
+    def read(self, done: int, total: int) -> None:
+        self._bar.update(self._task, description=f"Read {done} of {total}")
+
+    def watched(self, case: "Case", event: "Event") -> None:
+        from rich.markup import escape
+
+        self._bar.update(self._task, description=escape(case.name), completed=event.end, total=case.duration)
 
 
 def opened(folder: Path | None, create: bool = False) -> "Library":
@@ -60,6 +78,7 @@ def print_json(records: Sequence[object]) -> None:
 
 
 def print_table(headings: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+    """The headings may be empty."""
     cells = [["-" if cell in (None, "") else str(cell) for cell in row] for row in (headings, *rows) if row]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     for row in cells:

@@ -35,5 +35,7 @@ def search(
     elif hits:
         rows = [(hit.case, format_time(hit.start), hit.kind, one_line(hit.text) + " *" * hit.corrected) for hit in hits]
         print_table((), rows)
-    if len(hits) == limit or not (hits or json):
-        print(f"These are the first {limit}; see --limit." if hits else "Nothing found.", file=sys.stderr)
+    else:
+        print("Nothing found.", file=sys.stderr)
+    if len(hits) == limit:
+        print(f"These are the first {limit}; see --limit.", file=sys.stderr)

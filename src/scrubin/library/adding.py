@@ -1,72 +1,34 @@
 """`scrubin add`."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
-from scrubin.errors import ScrubinError, Unavailable, reading
+from scrubin.errors import ScrubinError, Unavailable
 from scrubin.events import Event
-from scrubin.library.cases import as_case, create_case, find_case, row_of, update
+from scrubin.library.cases import find_case
 from scrubin.library.folders import recordings
-from scrubin.library.jobs import Worker, requeue
+from scrubin.library.intake import Added, Intake
+from scrubin.library.jobs import Worker
 from scrubin.library.on_cluster import hash_on_cluster, process_on_cluster
-from scrubin.library.originals import Original, content_of, every_original, originals, store_originals
-from scrubin.library.packs import open_pack, use_pack
 from scrubin.library.records import NO_DETAILS, Case, Details
-from scrubin.library.store import Busy, Library, Named
+from scrubin.library.store import Library, Named
 from scrubin.pack import Pack
-from scrubin.times import within_a_case
 from scrubin.video.address import is_address
-from scrubin.video.file import VideoFiles
 
 Paths = str | Path | Sequence[str | Path]
 
 
-class Added(NamedTuple):
-    path: Path
-    case: Case | None = None
-    is_new: bool = False
-    error: str | None = None
+def _files_by_case(library: Library, paths: Paths, join: bool) -> list[list[Path]]:
+    named = [paths] if isinstance(paths, str | Path) else paths
+    if any(is_address(str(each)) for each in named):
+        raise ScrubinError("`add` takes files and folders; save a camera or a stream with `scrubin cases record`")
+    found = list(recordings(library, map(Path, named)))
+    return [found] if join and found else [[path] for path in found]
 
 
-def _duration(paths: list[Path]) -> float | None:
-    for path in paths:
-        with reading(path):
-            if path.exists() and not path.is_file():
-                raise ValueError("the folder holds no videos" if path.is_dir() else "not a regular file")
-    duration = VideoFiles(paths).duration
-    with reading(paths[0]):
-        return duration and round(within_a_case(duration), 3)
-
-
-def _register(
-    library: Library, paths: list[Path], files: list[Original], pack: Pack | None, details: Details, move: bool
-) -> Added:
-    query = "SELECT id FROM cases WHERE content = ?"
-    with library.reading() as database:
-        known = database.execute(query, [content_of(files)]).fetchone()
-    if known:
-        with suppress(ScrubinError):  # Unless the copy that it knew is gone, and this one takes its place.
-            originals(library, known["id"])
-            return Added(paths[0], find_case(library, known["id"]))
-    duration = _duration(paths)
-    with library.writing() as database:
-        if known := database.execute(query, [content_of(files)]).fetchone():
-            case_id = known["id"]
-        else:
-            case_id = create_case(library, database, paths[0].stem, "queued", details)
-            update(database, case_id, duration=duration)
-            use_pack(library, database, case_id, pack)
-        if move:
-            folder = library.folder_of(case_id)
-            files = [file.moved_to(folder / f"{file.content[:16]}{file.path.suffix[:10]}") for file in files]
-        store_originals(library, database, case_id, files)
-        return Added(paths[0], as_case(row_of(database, case_id)), is_new=not known)
-
-
-def enqueuing(
+def enqueue(
     library: Library,
     paths: Paths,
     pack: str | Path | None,
@@ -75,37 +37,18 @@ def enqueuing(
     reprocess: bool = False,
     join: bool = False,
     move: bool = False,
-    ray: str | None = None,
-) -> Iterator[Added]:
-    """The first half of `add`: it notes the cases and processes none. With `move`, the library takes the files."""
-    named = [paths] if isinstance(paths, str | Path) else paths
-    if any(is_address(str(each)) for each in named):
-        raise ScrubinError("`add` takes files and folders; save a camera or a stream with `scrubin cases record`")
-    opened, seen = open_pack(library, pack) if pack else None, every_original(library)
-    found = list(recordings(library, map(Path, named)))
-    if ray is not None:
-        seen |= hash_on_cluster([path for path in map(Path.resolve, found) if path.is_file() and path not in seen], ray)
-    for group in [found] if join and found else ([path] for path in found):
-        try:
-            if not all(path.is_file() for path in group):
-                _duration(group)
-            files = [Original.of(path.resolve(), seen.get(path.resolve())) for path in group]
-            added = _register(library, group, files, opened, details, move)
-            assert added.case
-            if pack and not added.is_new and (reprocess or added.case.status != "ready" or not added.case.pack):
-                with suppress(Busy):
-                    added = added._replace(case=requeue(library, added.case, pack))
-        except Unavailable:
-            raise
-        except ScrubinError as error:
-            added = Added(group[0], error=str(error))
-        yield added
-
-
-def enqueue(
-    library: Library, paths: Paths, pack: str | Path | None, details: Details = NO_DETAILS, *, move: bool = False
 ) -> list[Added]:
-    return list(enqueuing(library, paths, pack, details, move=move))
+    """The first half of `add`: it notes the cases and processes none. With `move`, the library takes the files."""
+    intake = Intake(library, pack, details, reprocess, move)
+    return list(map(intake.take, _files_by_case(library, paths, join)))
+
+
+def _library_for(pack: str | Path | None, library: Named) -> Library:
+    with suppress(ScrubinError):
+        return Library.of(library)
+    if pack:
+        Pack.open(pack)  # A mistyped name leaves no library behind.
+    return Library.of(library, create=True)
 
 
 def add(
@@ -118,6 +61,7 @@ def add(
     join: bool = False,
     device: str | None = None,
     ray: str | None = None,
+    on_read: Callable[[int, int], None] | None = None,
     on_event: Callable[[Case, Event], None] | None = None,
     on_added: Callable[[Added], None] | None = None,
 ) -> list[Added]:
@@ -126,14 +70,18 @@ def add(
     A recording that the library knows by its content is left as it is, unless `reprocess` is set. With `join`, the
     files make up one case. Without a pack, a case is only there to be labelled. A bad file is reported in its
     result's `error`; only what would fail for every file, such as a full disk, is raised. `ray` is the address of a
-    cluster that does the work; `on_event` then hears nothing.
+    cluster that does the work; `on_event` then hears nothing. `on_read` is told how many recordings have been read,
+    and how many there are.
     """
-    with suppress(ScrubinError):
-        library = Library.of(library)
-    if pack and not isinstance(library, Library):
-        Pack.open(pack)  # A mistyped name leaves no library behind.
-    library = Library.of(library, create=True)
-    queued = list(enqueuing(library, paths, pack, details, reprocess=reprocess, join=join, ray=ray))
+    library = _library_for(pack, library)
+    intake = Intake(library, pack, details, reprocess)
+    found, queued = _files_by_case(library, paths, join), []
+    if ray is not None:
+        intake.hashed |= hash_on_cluster([path for files in found for path in files], intake.hashed, ray)
+    for files in found:
+        queued.append(intake.take(files))
+        if on_read:
+            on_read(len(queued), len(found))
     cases = [added.case for added in queued if added.case]
     failures = process_on_cluster(library, cases, pack, ray, device) if pack and ray is not None else {}
     worker, results = Worker(library, device), []

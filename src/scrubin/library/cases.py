@@ -25,7 +25,7 @@ def row_of(database: Database, case: Which) -> Row:
     """Text is a name first, and only then an id."""
     asked = one_line(str(case.id if isinstance(case, Case) else case))
     name = asked if isinstance(case, str) else None
-    number = int(asked) if asked.isdecimal() and len(asked) < 12 else None
+    number = int(asked) if asked.isdecimal() and len(asked) < 12 else None  # SQLite's integers can overflow.
     query = "SELECT * FROM cases WHERE name = :name OR id = :number ORDER BY name = :name DESC"
     row: Row | None = database.execute(query, {"name": name, "number": number}).fetchone()
     if row is None:
@@ -103,7 +103,7 @@ def edit_case(library: Library, case: Which, details: Details) -> Case:
 
 def create_case(library: Library, database: Database, name: str, status: Status, details: Details) -> int:
     """A name that is taken gets a number."""
-    wanted = details.name or one_line(name)[:190] or "case"
+    wanted = details.name or one_line(name)[:190] or "case"  # A name has 200 characters, with its number.
     names = (f"{wanted}-{number}" if number > 1 else wanted for number in count(1))
     free = next(each for each in names if _owner(database, each) is None)
     query = "INSERT INTO cases (name, status, added) VALUES (?, ?, ?)"

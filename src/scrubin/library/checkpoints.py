@@ -12,6 +12,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -69,14 +70,16 @@ class Checkpoint:
     def _answers(self, parts: int) -> Iterator[tuple[int, Arrays]]:
         for part in range(1, parts + 1):
             arrays = iter(_read(self._path("answers", part)))
-            yield from ((question, [next(arrays) for _ in range(count)]) for question, count in arrays)
+            for question, count in arrays:  # Each answer follows its question's checksum and its number of arrays.
+                yield question, list(islice(arrays, count))
 
     def recall(self, inputs: Sequence[Any], run: Callable[[], Arrays]) -> Arrays:
         question = zlib.crc32(b"".join(np.asarray(each).tobytes() for each in inputs))
         if remembered := next(self._remembered, None):
-            if remembered[0] != question:
+            asked, answer = remembered
+            if asked != question:
                 raise StaleCheckpointError
-            return remembered[1]
+            return answer
         answer = run()
         self._fresh += [np.array([question, len(answer)]), *map(np.array, answer)]
         return answer

@@ -7,7 +7,7 @@ from scrubin.corpus.labels import Case, case_name
 from scrubin.engine import Engine
 from scrubin.evaluation.leaks import trained_on
 from scrubin.library.digest import Digest
-from scrubin.library.lanes import Lanes, corrected_lanes, names_by_second
+from scrubin.library.lanes import Lanes, names_by_second
 from scrubin.library.lessons import Lesson
 from scrubin.library.packs import CaseScore
 from scrubin.library.records import Lane, Run
@@ -31,7 +31,8 @@ def _seen(pack: Pack, cases: list[Case]) -> Iterator[tuple[str, Lanes]]:
         digest = Digest(pack.about)
         for event in run.events:
             digest.note(event)
-        yield run.case.name, corrected_lanes(digest.finish(run.events[-1].end)[0].lanes, ())
+        outline, _ = digest.finish(run.events[-1].end)
+        yield run.case.name, outline.lanes
 
 
 def _verdicts(lesson: Lesson, lane: Lane, seconds: list[int]) -> dict[int, tuple[set[str], set[str]]]:
@@ -71,7 +72,7 @@ def compare(recipe: Path, work: Path, old: Pack | None, lessons: list[Lesson], i
         seconds = [int(label.time) for case in cases if case.name == lesson.key for label in case.frames]
         verdicts = {lane: _verdicts(lesson, lane, seconds) for lane in _SCORED}
         percents = {
-            f"{age}_{lane}": _percent(verdicts[lane], seen[lesson.key][lane]) if lesson.key in seen else None
+            f"{age}_{lane}": _percent(verdicts[lane], seen[lesson.key].get(lane, [])) if lesson.key in seen else None
             for age, seen in (("old", old_seen), ("new", new_seen))
             for lane in _SCORED
         }

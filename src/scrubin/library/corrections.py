@@ -4,15 +4,14 @@ from collections.abc import Iterable, Iterator
 from typing import Literal
 
 from scrubin.library.cases import Which
-from scrubin.library.indexing import shown
-from scrubin.library.lanes import OVERLAPPING
+from scrubin.library.lanes import OVERLAPPING, readable
 from scrubin.library.notes import add_note, clipped, remove_note
 from scrubin.library.records import Advised, Correction, Lane, Review, Run, Span, Verdict
 from scrubin.library.store import Library
 from scrubin.tables import squeezed
 from scrubin.times import format_time
 
-_NEAR = 0.5
+_NEAR = 0.5  # Seconds by which a time may miss the boundary or the advice that it means.
 _VIEWS = ("inside", "outside")
 
 
@@ -48,7 +47,7 @@ def relabel(library: Library, case: Which, lane: Lane, start: float, end: float,
             raise ValueError("a phase, a step or a view can be relabelled; the rest are for `fix`")
         first, last = clipped(review.case, start, end)
         span = Span(lane=lane, start=first, end=last, name=_name(review, lane, name) if name else None)
-        return Correction(what=f"{lane} {_between(first, last)}: {shown(span.name or 'none')}", spans=[span])
+        return Correction(what=f"{lane} {_between(first, last)}: {readable(span.name or 'none')}", spans=[span])
 
     return add_note(library, case, make)
 
@@ -60,10 +59,13 @@ def _neighbours(runs: list[Run], at: float) -> tuple[Run | None, Run | None]:
 def _moved(review: Review, lane: Lane, at: float, to: float) -> Iterator[Span]:
     """Both runs are stated whole, or another model's boundary would show through beside the new one."""
     before, after = _neighbours(review.lanes[lane], at)
-    if before or after:
-        for run, start, end in ((before, before.start if before else at, to), (after, to, after.end if after else at)):
-            if start < end:
-                yield Span(lane=lane, start=start, end=end, name=run.name if run else None)
+    if not (before or after):
+        return
+    start, end = before.start if before else at, after.end if after else at
+    if start < to:
+        yield Span(lane=lane, start=start, end=to, name=before.name if before else None)
+    if to < end:
+        yield Span(lane=lane, start=to, end=end, name=after.name if after else None)
 
 
 def move_boundary(library: Library, case: Which, lane: Lane, at: float, to: float) -> Correction:
@@ -76,10 +78,12 @@ def move_boundary(library: Library, case: Which, lane: Lane, at: float, to: floa
         if (edge := min(edges, key=lambda each: abs(each - at), default=None)) is None:
             raise ValueError(f"no {lane} starts or ends at {at:g} s")
         before, after = _neighbours(review.lanes[lane], edge)
-        first, last = before.start if before else 0, after.end if after else clipped(review.case, 0, None)[1]
+        first, last = before.start if before else 0, after.end if after else review.case.length
         if not first <= to <= last:
             raise ValueError(f"this boundary can move from {_between(first, last)}")
-        spans = [*_moved(review, lane, edge, to), *(_moved(review, "step", edge, to) if lane == "phase" else ())]
+        spans = list(_moved(review, lane, edge, to))
+        if lane == "phase":
+            spans += _moved(review, "step", edge, to)
         return Correction(what=f"{lane} boundary moved from {_between(edge, to)}", spans=spans)
 
     return add_note(library, case, make)
@@ -105,7 +109,7 @@ def fix(
             for name, holds in ((wrong, False), (right, True))
             if name
         ]
-        said = ", ".join(f"{'' if span.holds else 'not '}{shown(span.name or '')}" for span in spans)
+        said = ", ".join(f"{'' if span.holds else 'not '}{readable(span.name or '')}" for span in spans)
         if lane == "triplet" and right:  # What does something is in view.
             instrument = (spans[-1].name or "").partition("/")[0]
             spans.append(Span(lane="instrument", start=first, end=last, name=instrument))
@@ -134,7 +138,7 @@ def confirm(library: Library, case: Which) -> Correction:
             raise ValueError("it has no phases to confirm")
         spans = []
         for lane in ("phase", "step"):
-            spans.append(Span(lane=lane, start=0, end=clipped(review.case, 0, None)[1], name=None))
+            spans.append(Span(lane=lane, start=0, end=review.case.length, name=None))
             spans += [Span(lane=lane, start=run.start, end=run.end, name=run.name) for run in review.lanes[lane]]
         return Correction(what="phases and steps confirmed", spans=spans)
 

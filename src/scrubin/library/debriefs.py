@@ -1,6 +1,7 @@
 """A case's debrief, as corrected."""
 
-from collections import Counter, defaultdict
+import math
+from collections import defaultdict
 
 from scrubin.coaching.debrief import Debrief, InstrumentUse, Moments, PhaseTime, phase_times
 from scrubin.events import Feedback
@@ -44,10 +45,9 @@ def _instruments(review: Review, stored: Debrief) -> list[InstrumentUse]:
     spans = (span for correction in review.corrections for span in correction.spans)
     for name in filter(None, {span.name for span in spans if span.lane == "instrument"}):
         lengths = [run.end - run.start for run in review.lanes["instrument"] if run.name == name]
-        counts = {"seconds": sum(lengths), "appearances": uses[name].appearances if name in uses else len(lengths)}
-        uses[name] = InstrumentUse.model_validate(dict(uses.get(name, {"name": name})) | counts)
-    seconds = Counter({name: round(use.seconds) for name, use in uses.items() if use.seconds})
-    return [uses[name] for name, _ in seconds.most_common()]
+        use = uses.get(name) or InstrumentUse(name=name, seconds=0, appearances=len(lengths))
+        uses[name] = use.model_copy(update={"seconds": math.fsum(lengths)})
+    return sorted((use for use in uses.values() if use.seconds), key=lambda use: round(use.seconds), reverse=True)
 
 
 def corrected_debrief(database: Database, review: Review) -> Debrief:

@@ -8,7 +8,7 @@ from scrubin.library.cases import Which, find_case
 from scrubin.library.indexing import forget
 from scrubin.library.packs import remove_trial, store_trial, stored_trials
 from scrubin.library.records import Case
-from scrubin.library.store import Library, NotFound
+from scrubin.library.store import Database, Library, NotFound
 
 
 def _only_match(library: Library, case: Which) -> Case:
@@ -25,9 +25,24 @@ def _only_match(library: Library, case: Which) -> Case:
     return found
 
 
+def _remove_from_trials(library: Library, database: Database, case_id: int) -> list[str]:
+    """A pack that learned from the case goes, unless it was adopted. Returns the names of those that stay."""
+    kept = []
+    for trial in stored_trials(database):
+        others = [score for score in trial.scores if score.case_id != case_id]
+        if others == trial.scores:
+            continue
+        if trial.adopted:
+            store_trial(database, trial.model_copy(update={"scores": others}))
+            kept.append(trial.name)
+        else:
+            remove_trial(library, database, trial)
+    return kept
+
+
 def delete_case(library: Library, case: Which) -> list[str]:
     """An original outside the library stays. So do the adopted packs that learned from it, which are returned."""
-    found, kept = _only_match(library, case), []
+    found = _only_match(library, case)
     with (
         library.lock(found.id, f"{found.name} is being processed or recorded; stop that first"),
         library.lock("training", "a pack is being trained from this library's cases; wait for it, or stop it"),
@@ -38,13 +53,7 @@ def delete_case(library: Library, case: Which) -> list[str]:
             with reading(folder):
                 if folder.exists():
                     shutil.rmtree(folder)
-        for trial in stored_trials(database):
-            if len(others := [each for each in trial.scores if each.case_id != found.id]) < len(trial.scores):
-                if trial.adopted:
-                    store_trial(database, trial.model_copy(update={"scores": others}))
-                    kept.append(trial.name)
-                else:
-                    remove_trial(library, database, trial)
+        kept = _remove_from_trials(library, database, found.id)
         forget(database, found.id)
         database.execute("DELETE FROM cases WHERE id = ?", [found.id])
     library.sweep()

@@ -22,8 +22,8 @@ class Digest:
         self._minutes: dict[int, bytes] = {}
         self._minute, self._lines = 0, list[str]()
         self._runs: dict[tuple[Lane, str], list[list[float]]] = defaultdict(list)
-        self._states: list[State] = []
-        self._shown: list[State] = []
+        self._announced: list[State] = []
+        self._observed: list[State] = []
         self._words: list[Run] = []
         self._advice: list[Advised] = []
 
@@ -34,7 +34,7 @@ class Digest:
             case Gap():
                 self._extend("view", "gap", event.start, event.end)
             case State():
-                self._states.append(event)
+                self._announced.append(event)
             case Words():
                 self._words.append(Run(start=event.start, end=event.end, name=event.text))
             case Feedback():
@@ -55,7 +55,7 @@ class Digest:
         stage = self._scene.stage
         self._scene.observe(seen)
         if stage != self._scene.stage:
-            self._shown.append(State(start=seen.start, end=seen.end, confidence=1, **self._scene.stage._asdict()))
+            self._observed.append(State(start=seen.start, end=seen.end, confidence=1, **self._scene.stage._asdict()))
 
     def _close_minute(self) -> None:
         self._minutes[self._minute] = zlib.compress("\n".join(self._lines).encode())
@@ -69,7 +69,7 @@ class Digest:
             runs.append([start, end])
 
     def _outline(self, duration: float) -> Outline:
-        states = self._states or self._shown  # Not every narrator announces states.
+        states = self._announced or self._observed  # Not every narrator announces states.
         for state, end in zip(states, [*(each.start for each in states[1:]), duration], strict=False):
             if state.phase:
                 self._extend("phase", state.phase, state.start, end)

@@ -7,8 +7,7 @@ from pathlib import Path
 
 from scrubin.events import Event, Feedback, State, Summary, Words
 from scrubin.library.debriefs import standing_advice
-from scrubin.library.indexing import shown
-from scrubin.library.lanes import Stretch, stretches
+from scrubin.library.lanes import Stretch, readable, stretches
 from scrubin.library.records import Review
 from scrubin.output.wording import Setting, one_line, stage_name, timestamp
 from scrubin.tables import write_csv
@@ -35,16 +34,17 @@ class Excerpt:
     def _times(self, start: float, end: float) -> dict[str, float]:
         return {"start": round(max(start - self.start, 0), 3), "end": round(min(end, self.end) - self.start, 3)}
 
-    def _has(self, start: float, end: float) -> bool:
+    def _overlaps(self, start: float, end: float) -> bool:
         return start < self.end and self.start < end
 
     def _states(self) -> list[State]:
         found = stretches(self.review.lanes)
-        found += [Stretch(found[-1].end, self.end, None, None)] if found and found[-1].end < self.end else []
+        if found and found[-1].end < self.end:
+            found.append(Stretch(found[-1].end, self.end, None, None))
         return [
             State(**self._times(start, end), phase=phase, step=step, confidence=1)
             for start, end, phase, step in found
-            if self._has(start, end)
+            if self._overlaps(start, end)
         ]
 
     def events(self) -> list[Event]:
@@ -57,14 +57,15 @@ class Excerpt:
         timed += (
             each.model_copy(update=self._times(each.start, each.end))
             for each in said
-            if self._has(each.start, each.end)
+            if self._overlaps(each.start, each.end)
         )
+        # Writers read only the length from it.
         ending = Summary.model_construct(start=0, end=self.seconds, video_seconds=self.seconds)  # type: ignore[call-arg]
         return [*sorted(timed, key=lambda event: event.start), ending]
 
     def write_chapters(self, path: Path) -> None:
         """WebVTT for players, or the list that video sites read from a description."""
-        label = " [simulated]" * self.review.case.simulated
+        label = " [simulated]" if self.review.case.simulated else ""
         chapters = [(state, one_line(stage_name(state)) + label) for state in self._states() if stage_name(state)]
         if path.suffix.lower() == ".vtt":
             text = "WEBVTT\n\n" + "".join(
@@ -78,16 +79,17 @@ class Excerpt:
     def _rows(self) -> Iterator[tuple[float, float, str, str, str]]:
         review = self.review
         for lane, runs in review.lanes.items():
-            yield from ((run.start, run.end, lane, shown(run.name), "corrected" * run.corrected) for run in runs)
+            for run in runs:
+                yield run.start, run.end, lane, readable(run.name), "corrected" if run.corrected else ""
         yield from ((run.start, run.end, "words", run.name, "") for run in review.words)
-        for feedback, verdict in ((each.feedback, each.verdict) for each in review.advice):
-            yield feedback.start, feedback.end, "advice", feedback.text, verdict or ""
+        for each in review.advice:
+            yield each.feedback.start, each.feedback.end, "advice", each.feedback.text, each.verdict or ""
         yield from ((each.time, each.time + 1, "comment", each.text, "") for each in review.comments)
 
     def write_csv(self, path: Path) -> None:
         rows = [
             (*self._times(start, end).values(), *rest, self.review.case.simulated)
             for start, end, *rest in sorted(self._rows())
-            if self._has(start, end)
+            if self._overlaps(start, end)
         ]
         write_csv(path, [("start", "end", "kind", "text", "review", "simulated"), *rows])

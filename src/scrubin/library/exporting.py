@@ -33,13 +33,15 @@ from scrubin.storage import appearing_whole
 from scrubin.video.content import jpeg
 
 _PICTURE_WIDTH = 640
+_EXPORTS = "exports"
 File = str | Path | None
 _CHECKED_AS = {"clip": "video", "chapters": "events", "csv": "events"}
+"""`OutputFiles` checks these kinds as it does their nearest relatives."""
 
 
 def exports_folder(library: Library, case: Which) -> Path:
     """The one place in the library where exports may go. It is deleted with the case."""
-    folder = library.folder_of(find_case(library, case).id) / "exports"
+    folder = library.folder_of(find_case(library, case).id) / _EXPORTS
     folder.mkdir(parents=True, exist_ok=True)
     return folder
 
@@ -54,7 +56,7 @@ def _check(library: Library, review: Review, wanted: dict[str, Path]) -> None:
     if wanted.keys() & {"clip", "video"}:
         originals(library, review.case)  # If its drive is unplugged, no file is written.
     inputs = list(every_original(library)) if any(map(os.path.exists, wanted.values())) else []
-    allowed = library.folder_of(review.case.id) / "exports"
+    allowed = library.folder_of(review.case.id) / _EXPORTS
     for kind, path in wanted.items():
         OutputFiles(**{_CHECKED_AS.get(kind, kind): path}).check(inputs)
         with reading(path):
@@ -85,22 +87,25 @@ class _Export:
                 writer.write(event)
 
     def video(self, path: Path, is_captioned: bool = True) -> None:
-        excerpt, overlay, done = self._excerpt, Overlay(self._excerpt.setting), -1.0
+        excerpt, overlay = self._excerpt, Overlay(self._excerpt.setting)
         coming, files = deque(excerpt.events()), originals(self._library, self._case)
         writer, watched = VideoWriter(path), watched_length(self._library, self._case)
+        previous: float | None = None
         with closing(frames_from(files, excerpt.start, WIDEST, watched)) as frames:
             for frame in frames:
                 if frame.time >= excerpt.end - 1e-3:
                     break
-                time, image = frame.time - excerpt.start if done >= 0 else 0, self._veil(frame)
+                time = 0 if previous is None else frame.time - excerpt.start
                 while coming and coming[0].start <= time:
                     overlay.note(coming.popleft())
-                is_drawn = is_captioned and not self._veil.hides(frame.time)
-                writer.add(overlay.annotate(image, time) if is_drawn else image, time)
-                if self._on_progress and int(time) > done:
+                image = self._veil(frame)
+                if is_captioned and not self._veil.hides(frame.time):
+                    image = overlay.annotate(image, time)
+                writer.add(image, time)
+                if self._on_progress and (previous is None or int(time) > previous):
                     self._on_progress(time)
-                done = time
-        if done < 0:
+                previous = time
+        if previous is None:
             raise ScrubinError(f"{self._case.name} has no picture from {excerpt.start:g} to {excerpt.end:g} s")
         writer.close(excerpt.seconds)
 

@@ -10,22 +10,19 @@ from collections.abc import Iterator
 from typing import get_args
 
 from scrubin.library.debriefs import corrected_debrief, standing_advice
+from scrubin.library.lanes import readable
 from scrubin.library.records import Kind, Review, Run
 from scrubin.library.review import review_of
 from scrubin.library.store import Database
-from scrubin.output.wording import plain, triplet_name
+from scrubin.output.wording import triplet_name
 
 KINDS: tuple[Kind, ...] = get_args(Kind)
-CASE_SHIFT, KIND_SHIFT, KIND_BITS = 24, 20, 0xF
+CASE_SHIFT, KIND_SHIFT, KIND_MASK = 24, 20, 0xF
 _LONGEST_SENTENCE = 15  # Seconds.
 
 
 def rows_of(first_case: int, last_case: int) -> tuple[int, int]:
-    return first_case << CASE_SHIFT, (last_case + 1 << CASE_SHIFT) - 1
-
-
-def shown(name: str) -> str:
-    return " / ".join(plain(part).strip() for part in name.split("/"))
+    return first_case << CASE_SHIFT, ((last_case + 1) << CASE_SHIFT) - 1
 
 
 def _sentences(words: list[Run]) -> list[Run]:
@@ -43,7 +40,7 @@ def _sentences(words: list[Run]) -> list[Run]:
 def _phrases(review: Review) -> Iterator[tuple[Kind, str, Run]]:
     yield from (("words", run.name, run) for run in _sentences(review.words))
     for lane in ("phase", "step", "triplet"):
-        yield from ((lane, shown(run.name), run) for run in review.lanes[lane])
+        yield from ((lane, readable(run.name), run) for run in review.lanes[lane])
     for said in standing_advice(review):
         yield "advice", f"{said.text} ({triplet_name(said.triplet)})", Run(start=said.start, end=said.end, name="")
     yield from (("comment", each.text, Run(start=each.time, end=each.time, name="")) for each in review.comments)

@@ -8,10 +8,8 @@ from pathlib import Path
 from sqlite3 import Row
 from time import monotonic
 
-import av
-
 from scrubin.engine import Engine
-from scrubin.errors import ScrubinError, Unavailable, reading
+from scrubin.errors import ScrubinError, Unavailable
 from scrubin.events import Event
 from scrubin.library.cases import Which, as_case, find_case, list_cases, row_of, update
 from scrubin.library.checkpoints import Checkpoint, StaleCheckpointError
@@ -21,8 +19,9 @@ from scrubin.library.originals import Original, originals, store_originals
 from scrubin.library.packs import open_pack, use_pack
 from scrubin.library.records import Case, Outline
 from scrubin.library.store import Busy, Library
-from scrubin.library.watching import Output, Watching
+from scrubin.library.watching import Output, start_watching
 from scrubin.output.wording import one_line
+from scrubin.pack import Pack
 from scrubin.storage import fingerprint
 from scrubin.video.file import VideoFiles
 from scrubin.video.frames import Sampler
@@ -56,22 +55,23 @@ def requeue(library: Library, case: Which, pack: str | Path | None = None) -> Ca
 def in_hand(library: Library, case_id: int) -> Iterator[Row | None]:
     """Waits for anyone else who has the case, and yields its row unless it is ready. A failure is noted in the case."""
     with library.lock(case_id):
-        ending = {"status": "queued", "error": None}
+        status, cause = "queued", None
         try:
             with library.writing() as database:
                 if (row := row_of(database, case_id))["status"] != "ready":
                     update(database, case_id, status="processing", error=None)
             yield None if row["status"] == "ready" else row
         except Exception as error:
-            is_the_cases = not isinstance(error, Unavailable | OSError)  # A full disk is no fault of the case.
-            ending = {"status": "failed" if is_the_cases else "queued", "error": one_line(str(error))}
+            # A full disk or a missing model is no fault of the case.
+            status = "queued" if isinstance(error, Unavailable | OSError) else "failed"
+            cause = one_line(str(error))
             if isinstance(error, OSError):
                 raise Unavailable(f"{library.folder}: {error.strerror or error}") from error
             raise
         finally:
             with suppress(Unavailable), library.writing() as database:
                 if row_of(database, case_id)["status"] == "processing":
-                    update(database, case_id, **ending)
+                    update(database, case_id, status=status, error=cause)
         if find_case(library, case_id).status == "ready":
             Checkpoint.discard(library.folder_of(case_id) / _CHECKPOINTS)
 
@@ -82,15 +82,10 @@ def finish(library: Library, case_id: int, pack_source: str | None, output: Outp
             store_output(database, case_id, *output)
 
 
-def start_watching(files: list[Path], engine: Engine) -> Watching:
-    with reading(files[0], av.FFmpegError):
-        return Watching(VideoFiles(files), engine)
-
-
 def _measured(source: VideoFiles) -> Output:
     """All that a case without a pack needs is its length."""
     if not source.duration:
-        for _ in source.frames(Sampler(1)):
+        for _ in source.frames(Sampler(1)):  # Reading it through sets the duration.
             pass
     return Output(Outline(), {}, unseen_debrief(round(source.duration or 0, 3)))
 
@@ -125,29 +120,35 @@ class Worker:
         if not row["pack_source"]:
             return _measured(VideoFiles(files))
         pack = open_pack(library, row["pack_source"])
+        engine = self._engine_for(pack)
+        checkpoint = folder / _CHECKPOINTS / fingerprint(pack.hash, engine.device, version("scrubin"))
+        try:
+            return self._watched(case_id, files, Checkpoint(checkpoint, engine), on_event, stop)
+        except StaleCheckpointError:
+            Checkpoint.discard(checkpoint)
+            return self._watched(case_id, files, Checkpoint(checkpoint, engine), on_event, stop)
+
+    def _engine_for(self, pack: Pack) -> Engine:
         if not (self._engine and self._engine.pack and self._engine.pack.hash == pack.hash):
             self._engine = None  # So that two are never in memory.
             self._engine = Engine(pack, device=self._device)
-        checkpoint = folder / _CHECKPOINTS / fingerprint(pack.hash, self._engine.device, version("scrubin"))
-        try:
-            return self._watched(case_id, files, Checkpoint(checkpoint, self._engine), on_event, stop)
-        except StaleCheckpointError:
-            Checkpoint.discard(checkpoint)
-            return self._watched(case_id, files, Checkpoint(checkpoint, self._engine), on_event, stop)
+        return self._engine
 
     def _watched(
-        self, case_id: int, files: list[Path], saved: Checkpoint, on_event: OnEvent, stop: threading.Event
+        self, case_id: int, files: list[Path], checkpoint: Checkpoint, on_event: OnEvent, stop: threading.Event
     ) -> Output | None:
-        watching = start_watching(files, saved.engine)
+        watching = start_watching(files, checkpoint.engine)
+        soonest, latest = SAVE_SECONDS
         began = saved_at = shown_at = monotonic()
         with closing(watching.events()) as events:
             for event in events:
                 on_event(event)
                 if stop.is_set():
-                    saved.save()
+                    checkpoint.save()
                     return None
-                if (now := monotonic()) - saved_at >= min(max(SAVE_SECONDS[0], (now - began) / 10), SAVE_SECONDS[1]):
-                    saved.save()
+                now = monotonic()
+                if now - saved_at >= min(max((now - began) / 10, soonest), latest):
+                    checkpoint.save()
                     saved_at = monotonic()
                 if now - shown_at >= 1:
                     with self._library.writing() as database:

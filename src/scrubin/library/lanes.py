@@ -9,12 +9,17 @@ from typing import NamedTuple, get_args
 
 from scrubin.curation.drafting import recipe_name
 from scrubin.library.records import Advised, Correction, Lane, Run, Span, Vocabulary
+from scrubin.output.wording import plain
 from scrubin.procedure import Activity
 
 Lanes = Mapping[Lane, list[Run]]
 OVERLAPPING = ("instrument", "triplet")
 SLOTS = Activity._fields
 _SAME_ADVICE_SECONDS = 10
+
+
+def readable(name: str) -> str:
+    return " / ".join(plain(part).strip() for part in name.split("/"))
 
 
 def in_recipe(name: str, lane: Lane) -> str:
@@ -78,18 +83,16 @@ def judged_advice(advice: list[Advised], corrections: Iterable[Correction]) -> l
     """A verdict goes to the same advice at about the same time. Where the model gives none now, the old one stays."""
     result = list(advice)
     for judged in filter(None, (correction.advised for correction in corrections)):
-        distance, index = min(
-            (
-                (abs(each.feedback.start - judged.feedback.start), index)
-                for index, each in enumerate(result)
-                if each.feedback.triplet.gist == judged.feedback.triplet.gist
-            ),
-            default=(0, None),
-        )
-        if index is None or distance > _SAME_ADVICE_SECONDS:
-            result.append(judged)
+        distances = {
+            index: abs(each.feedback.start - judged.feedback.start)
+            for index, each in enumerate(result)
+            if each.feedback.triplet.gist == judged.feedback.triplet.gist
+        }
+        if distances and min(distances.values()) <= _SAME_ADVICE_SECONDS:
+            nearest = min(distances, key=distances.__getitem__)
+            result[nearest] = Advised(feedback=result[nearest].feedback, verdict=judged.verdict)
         else:
-            result[index] = Advised(feedback=result[index].feedback, verdict=judged.verdict)
+            result.append(judged)
     return sorted(result, key=lambda each: each.feedback.start)
 
 

@@ -1,28 +1,22 @@
-"""Turns corrected cases into a recipe and labels that `train` reads."""
+"""A corrected case, as labels to train on."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import Any
 
-import tomli_w
-
-from scrubin.errors import reading
-from scrubin.glossary import Glossary
-from scrubin.library.lanes import SLOTS, Lanes, corrected_lanes, in_recipe, name_at, names_by_second, stretches
+from scrubin.library.lanes import Lanes, corrected_lanes, in_recipe, name_at, names_by_second
 from scrubin.library.records import Correction, Review
-from scrubin.mining.words import plural
-from scrubin.output.wording import plain
-from scrubin.pack import Pack
-from scrubin.procedure import Procedure
-from scrubin.tables import write_csv
 
-_HEADINGS = ("case", "time", "video", "phase", "step", "instruments", "triplets")
-_INHERITED = {"licence", "credits", "encoder", "narrator", "thresholds"}
-_SELF_TAUGHT = (
-    "Whatever nobody corrected was labelled by the pack {}, so the scores on this card are partly against it."
-)
+HEADINGS = ("case", "time", "video", "phase", "step", "instruments", "triplets")
+
+
+def _triplets_of(instruments: list[str], triplets: list[str]) -> list[str]:
+    """An instrument that does nothing stands alone."""
+    listed = []
+    for instrument in instruments:
+        listed += [each for each in triplets if each.startswith(f"{instrument}/")] or [instrument]
+    return listed
 
 
 def _named(lanes: Lanes) -> Lanes:
@@ -41,16 +35,16 @@ class Lesson:
     """Its name in the pack: part of the hash of its video, which says nothing of the patient."""
     video: Path
 
-    @property
+    @cached_property
     def lanes(self) -> Lanes:
         return _named(self.review.lanes)
 
-    @property
+    @cached_property
     def marked(self) -> Lanes:
         """Only what a person said."""
         return _named(corrected_lanes({}, self.review.corrections))
 
-    @property
+    @cached_property
     def denied(self) -> Lanes:
         """The instruments and triplets that a person took away."""
         spans = (span for correction in self.review.corrections for span in correction.spans if not span.holds)
@@ -64,63 +58,18 @@ class Lesson:
         return not is_masked and name_at(self.review.lanes["view"], second) in ("inside", None)
 
     def rows(self) -> Iterator[tuple[object, ...]]:
+        """One under `HEADINGS` for each second that has a phase. An empty cell is unknown, unlike `none`."""
         lanes = self.lanes
         instruments, triplets = names_by_second(lanes["instrument"]), names_by_second(lanes["triplet"])
         for second in range(int(self.review.case.duration or 0)):
-            if phase := name_at(lanes["phase"], second):
-                present, is_shown = instruments[second], self._is_shown(second)
-                doing = {name: [each for each in triplets[second] if each.startswith(f"{name}/")] for name in present}
-                listed = [present, [each for name in present for each in doing[name] or [name]]]
-                cells = [
-                    ("|".join(names) or "none") if is_shown and lane else ""
-                    for names, lane in zip(listed, (lanes["instrument"], lanes["triplet"]), strict=True)
-                ]
-                yield self.key, second, self.video.name * is_shown, phase, name_at(lanes["step"], second) or "", *cells
-
-
-def _verb(name: str) -> list[str]:
-    verb, _, rest = plain(name).partition(" ")
-    known = next((mention.term.verb for mention in Glossary.general().find(verb) if mention.term.verb), None)
-    return [f"{form} {rest}".strip() for form in (known or (verb, plural(verb), f"{verb.removesuffix('e')}ing"))[:3]]
-
-
-def grown_procedure(title: str, old: Procedure | None, lessons: list[Lesson]) -> dict[str, Any]:
-    """The old pack's vocabulary, and every name that the lessons add. New phases go in the order of their onsets."""
-    tables = old.model_dump(mode="json", exclude_none=True) if old else {"phases": {}, "instruments": {}}
-    every = [lesson.lanes for lesson in lessons]
-    stages = [each for lanes in every for each in stretches(lanes) if each.phase]
-    for _, _, phase, _ in sorted(stages, key=lambda each: each.start):
-        tables["phases"].setdefault(phase, {"steps": {}})
-    homes: dict[str, dict[str | None, float]] = defaultdict(lambda: defaultdict(float))
-    for start, end, phase, step in sorted(stages, key=lambda each: each.start):
-        if step and not (old and step in old.steps):
-            homes[step][phase] += end - start
-    for step, seconds in homes.items():
-        for phase in (name for name, spent in seconds.items() if spent >= max(seconds.values()) / 4):
-            tables["phases"][phase]["steps"][step] = {}
-    for run in (run for lanes in every for run in (*lanes["instrument"], *lanes["triplet"])):
-        for slot, name in zip(SLOTS, run.name.split("/"), strict=False):
-            if name not in tables.setdefault(f"{slot}s", {}):
-                tables[f"{slot}s"][name] = {"says": [_verb(name)]} if slot == "action" else {}
-    return {name: table for name, table in tables.items() if table} | {"title": title}
-
-
-def write_recipe(
-    folder: Path, name: str, title: str, old: Pack | None, lessons: list[Lesson], tables: dict[str, dict[str, Any]]
-) -> Path:
-    """The lessons' videos must be in `folder`. `tables` add to the recipe's own."""
-    write_csv(folder / "labels.csv", [_HEADINGS, *(row for lesson in lessons for row in lesson.rows())])
-    recipe: dict[str, Any] = {
-        "name": name,
-        "licence": "not stated",
-        "simulated": any(lesson.review.case.simulated for lesson in lessons),
-        "data": [{"format": "csv", "path": "labels.csv"}],
-        "procedure": grown_procedure(title, old.about.procedure if old else None, lessons),
-    }
-    if old:
-        recipe |= old.about.model_dump(mode="json", include=_INHERITED, exclude_none=True)
-        recipe["limits"] = [_SELF_TAUGHT.format(old.about.name)]
-    recipe |= {heading: recipe.get(heading, {}) | table for heading, table in tables.items() if table}
-    with reading(path := folder / "recipe.toml", TypeError):
-        path.write_text(tomli_w.dumps(recipe), encoding="utf-8")
-    return path
+            phase, step = name_at(lanes["phase"], second), name_at(lanes["step"], second) or ""
+            if not phase:
+                continue
+            video = present = doing = ""
+            if self._is_shown(second):
+                video = self.video.name
+                if lanes["instrument"]:
+                    present = "|".join(instruments[second]) or "none"
+                if lanes["triplet"]:
+                    doing = "|".join(_triplets_of(instruments[second], triplets[second])) or "none"
+            yield self.key, second, video, phase, step, present, doing

@@ -10,6 +10,7 @@ from scrubin.engine import Engine
 from scrubin.errors import Unavailable
 from scrubin.events import Event, Observation, Summary
 from scrubin.library.cases import create_case, find_case, update
+from scrubin.library.digest import store_output
 from scrubin.library.jobs import RECORDING
 from scrubin.library.originals import Original, store_originals
 from scrubin.library.packs import open_pack, use_pack
@@ -22,6 +23,8 @@ from scrubin.output.wording import Setting
 from scrubin.video.frames import Frame
 from scrubin.video.live import Paced
 from scrubin.video.sources import Named, open_source
+
+_PROGRESS_SECONDS = 5
 
 
 class Recording:
@@ -61,7 +64,7 @@ class Recording:
                     self._reached = max(self._reached, event.end)
                     if isinstance(event, Summary):
                         self._keep()
-                    elif isinstance(event, Observation) and event.start % 5 == 0:
+                    elif isinstance(event, Observation) and event.start % _PROGRESS_SECONDS == 0:
                         # The narration must not wait for another writer.
                         with suppress(Unavailable), self._library.writing(patience=0) as database:
                             update(database, self.case.id, reached=event.end)
@@ -80,11 +83,12 @@ class Recording:
             with self._library.writing() as database:
                 if recording:
                     store_originals(self._library, database, self.case.id, [recording])
-                    self._watching.store(database, self.case.id)
+                    store_output(database, self.case.id, *self._watching.output())
                 else:
                     database.execute("DELETE FROM cases WHERE id = ?", [self.case.id])
                     self._source.path.parent.rmdir()
-            self.case = find_case(self._library, self.case.id) if recording else self.case
+            if recording:
+                self.case = find_case(self._library, self.case.id)
 
     def __iter__(self) -> Self:
         return self
@@ -111,6 +115,6 @@ def record(
     on_frame: OnFrame | None = None,
 ) -> Recording:
     """Use it in a `with` block. A file is played at its own pace. `on_frame` gets every frame, and must not wait."""
-    opened = pack if isinstance(pack, Engine) else open_pack(library, pack)
     taped = Taped(Paced(open_source(source, reconnect=reconnect)), on_frame)
-    return Recording(library, taped, opened if isinstance(opened, Engine) else Engine(opened, device=device), details)
+    engine = pack if isinstance(pack, Engine) else Engine(open_pack(library, pack), device=device)
+    return Recording(library, taped, engine, details)

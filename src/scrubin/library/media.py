@@ -4,7 +4,6 @@ import shutil
 from collections import deque
 from collections.abc import Callable
 from contextlib import closing
-from itertools import islice
 from pathlib import Path
 
 import av
@@ -30,6 +29,7 @@ OnProgress = Callable[[float], None]
 
 WIDEST, _PROXY_WIDTH, _THUMBNAIL_WIDTH = 1920, 1280, 384
 _PLAYABLE = {"h264", "vp8", "vp9", "av1"}
+_UNNOTICED_OFFSET = 0.15  # Seconds between a browser's clock and the events'.
 
 
 def _plays_as_it_is(container: InputContainer) -> bool:
@@ -40,7 +40,7 @@ def _plays_as_it_is(container: InputContainer) -> bool:
         and bool(container.duration)
         and stream.codec_context.codec.canonical_name in _PLAYABLE
         and stream.codec_context.pix_fmt in ("yuv420p", "yuvj420p")
-        and abs((stream.start_time or 0) * float(stream.time_base or 0)) < 0.15
+        and abs((stream.start_time or 0) * float(stream.time_base or 0)) < _UNNOTICED_OFFSET
     )
 
 
@@ -82,15 +82,17 @@ def make_proxy(library: Library, case: Which, on_progress: OnProgress | None = N
 
 def frame_at(library: Library, case: Case, time: float) -> Frame:
     """The first frame at or after `time`, or the last of all."""
-    if not 0 <= time <= (case.duration or case.reached) + 1:
+    if not 0 <= time <= case.length + 1:
         raise ScrubinError(f"{time:g} s is not within {case.name}")
-    files = [proxy] if (proxy := _proxy(library, case)).exists() else originals(library, case)
+    proxy = _proxy(library, case)
+    files = [proxy] if proxy.exists() else originals(library, case)
     watched = watched_length(library, case)
     with closing(frames_from(files, time, WIDEST, watched)) as frames:
-        found = list(islice(frames, 1)) or deque(frames_from(files, max(time - 2, 0), WIDEST, watched), maxlen=1)
-    if not found:
-        raise ScrubinError(f"{case.name} has no picture at {time:g} s")
-    return found[0]
+        if frame := next(frames, None):
+            return frame
+    if last := deque(frames_from(files, max(time - 2, 0), WIDEST, watched), maxlen=1):
+        return last[0]
+    raise ScrubinError(f"{case.name} has no picture at {time:g} s")
 
 
 def frame_jpeg(library: Library, case: Which, time: float, width: int = 640, deidentified: bool = False) -> bytes:
@@ -107,7 +109,8 @@ def thumbnail(library: Library, case: Which) -> bytes:
     """A de-identified frame from the first long stretch inside the body. It is black if there is none."""
     review = open_case(library, case)
     inside = (run for run in review.lanes["view"] if run.name == "inside")
-    shown = max(inside, key=lambda run: min(run.end - run.start, 10), default=None)  # Some files cannot be skipped in.
+    # Early, since some files cannot be skipped in: the first stretch of 10 s, and at most 20 s into it.
+    shown = max(inside, key=lambda run: min(run.end - run.start, 10), default=None)
     time = shown.start + min((shown.end - shown.start) / 2, 20) if shown else 0
     path = library.folder_of(review.case.id) / "thumbnails" / f"{fingerprint(shown, review.masks)}.jpg"
     if path.exists():

@@ -14,12 +14,11 @@ from scrubin.times import format_time
 
 def clipped(case: Case, start: float, end: float | None) -> tuple[float, float]:
     """The part of a stretch that lies in the case."""
-    length = case.duration or case.reached
     if end is not None and not start < end:
         raise ScrubinError("a stretch must end after it starts")
-    if not 0 <= start < length:
-        raise ScrubinError(f"{start:g} s is not within {case.name}, which lasts {format_time(length)}")
-    return start, length if end is None else min(end, length)
+    if not 0 <= start < case.length:
+        raise ScrubinError(f"{start:g} s is not within {case.name}, which lasts {format_time(case.length)}")
+    return start, case.length if end is None else min(end, case.length)
 
 
 def add_note(library: Library, case: Which, make: Callable[[Review], Note]) -> Note:
@@ -39,7 +38,7 @@ def remove_note(library: Library, case: Which, kind: type[Note], number: int) ->
     with library.erasing() if kind is Comment else library.writing() as database:
         case_id = row_of(database, case)["id"]
         query = f"DELETE FROM {TABLES[kind]} WHERE case_id = ? AND id = ?"
-        if not database.execute(query, [case_id, str(number)]).rowcount:
+        if not database.execute(query, [case_id, str(number)]).rowcount:  # As text, no number overflows.
             raise NotFound(f"this case has no {kind.__name__.lower()} {number}")
         refresh(database, case_id)
 

@@ -1,7 +1,6 @@
 """`add --ray`. Workers read the videos and send back what they made; only this process opens the library."""
 
-from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -11,12 +10,12 @@ from scrubin.cluster.spreading import Needs, PerProcess, spread
 from scrubin.engine import Engine
 from scrubin.errors import ScrubinError, Unavailable
 from scrubin.library.cases import row_of
-from scrubin.library.jobs import finish, in_hand, start_watching
+from scrubin.library.jobs import finish, in_hand
 from scrubin.library.originals import Original, originals
 from scrubin.library.packs import open_pack, source_of
 from scrubin.library.records import Case
 from scrubin.library.store import Library
-from scrubin.library.watching import Output
+from scrubin.library.watching import Output, start_watching
 from scrubin.pack import bundled_packs
 from scrubin.progress import progress
 
@@ -28,8 +27,9 @@ class _Job(NamedTuple):
     files: list[Path]
 
 
-def hash_on_cluster(paths: Sequence[Path], ray: str) -> dict[Path, Original]:
+def hash_on_cluster(files: Sequence[Path], known: Container[Path], ray: str) -> dict[Path, Original]:
     """One machine takes longer to read an archive than a cluster takes to watch it. A bad file is left out."""
+    paths = [path for path in map(Path.resolve, files) if path.is_file() and path not in known]
     hashed, found = spread(Original.of, paths, ray, Needs(0.2, "cpu", reads=paths)), {}
     for path, original in progress(hashed, "Reading", len(paths)):
         with suppress(ScrubinError):
@@ -57,11 +57,13 @@ def process_on_cluster(
 
     def watch(job: _Job) -> Output:
         watching = start_watching(job.files, engine.loaded)
-        deque(watching.events(), maxlen=0)
+        for _ in watching.events():
+            pass
         return watching.output()
 
     jobs, failures = list(_waiting(library, cases, source)), {}
-    paths = [*(() if is_bundled else [folder]), *(path for job in jobs for path in job.files)]
+    paths = [] if is_bundled else [folder]  # Each node has its own copy of a bundled pack.
+    paths += (path for job in jobs for path in job.files)
     needs = Needs(_GIGABYTES, device or ("cpu" if opened.has_narrator else "auto"), reads=paths)
     for job, output in progress(spread(watch, jobs, ray, needs), "Watching", len(jobs)):
         try:

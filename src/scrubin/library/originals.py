@@ -14,6 +14,7 @@ from scrubin.library.store import Database, Library
 
 
 def _stamp(path: Path) -> tuple[int, int]:
+    """A copy can keep the modification time of the file that it replaces, but not its ctime."""
     status = path.stat()
     return status.st_size, max(status.st_mtime_ns, status.st_ctime_ns)
 

@@ -26,15 +26,19 @@ def _not_inside(review: Review, duration: float) -> list[Run]:
 
 def blanked(review: Review, identified: bool = False) -> list[Run]:
     """The stretches that an export shows as black, in order, each named for its first cause."""
-    duration = review.case.duration or review.case.reached
+    duration = review.case.length
     hidden = [(mask.start, mask.end or duration, "masked") for mask in review.masks if not mask.area]
-    for run in [] if identified else _not_inside(review, duration):
-        hidden.append((run.start - (DOUBT_SECONDS if run.name == "unfamiliar" else MARGIN), run.end + MARGIN, run.name))
+    if not identified:
+        for run in _not_inside(review, duration):
+            lead = DOUBT_SECONDS if run.name == "unfamiliar" else MARGIN
+            hidden.append((run.start - lead, run.end + MARGIN, run.name))
     runs: list[Run] = []
     for start, end, cause in sorted(hidden):
-        if runs and start <= runs[-1].end:
-            start, end, cause = runs[-1].start, max(end, runs[-1].end), runs.pop().name
-        runs.append(Run(start=max(start, 0), end=min(end, duration), name=cause))
+        run = Run(start=max(start, 0), end=min(end, duration), name=cause)
+        if not runs or start > runs[-1].end:
+            runs.append(run)
+        elif run.end > runs[-1].end:
+            runs[-1] = runs[-1].model_copy(update={"end": run.end})
     return runs
 
 

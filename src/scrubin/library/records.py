@@ -65,6 +65,11 @@ class Case(Record):
     """How far processing has come."""
     error: str | None
 
+    @property
+    def length(self) -> float:
+        """As far as it is known."""
+        return self.duration or self.reached
+
 
 class Run(Record):
     """A stretch over which one thing holds."""

@@ -9,7 +9,7 @@ from itertools import groupby, islice
 
 from scrubin.errors import ScrubinError
 from scrubin.library.cases import Which, matching, row_of
-from scrubin.library.indexing import CASE_SHIFT, KIND_BITS, KIND_SHIFT, KINDS, rows_of
+from scrubin.library.indexing import CASE_SHIFT, KIND_MASK, KIND_SHIFT, KINDS, rows_of
 from scrubin.library.records import Hit, Kind
 from scrubin.library.store import Library, Named
 
@@ -18,7 +18,7 @@ _QUERY = f"""
     SELECT rowid, text, moments FROM phrases
     WHERE phrases MATCH :words AND rowid BETWEEN :first AND :last
         AND rowid >> {CASE_SHIFT} IN (SELECT value FROM json_each(:cases))
-        AND (:kind IS NULL OR rowid >> {KIND_SHIFT} & {KIND_BITS} = :kind)
+        AND (:kind IS NULL OR rowid >> {KIND_SHIFT} & {KIND_MASK} = :kind)
     ORDER BY rowid DESC
 """
 _POSSESSIVE = re.compile(r"(?<=\w)['\u2019]s\b", re.IGNORECASE)
@@ -33,15 +33,16 @@ def _quoted_words(query: str) -> str:
         return " ".join(f'"{word}"' for [word] in scratch.execute("SELECT term FROM words"))
 
 
-def _hits(rows: Iterable[sqlite3.Row], names: dict[int, str], per_case: int | None) -> Iterator[dict[str, object]]:
+def _hits(rows: Iterable[sqlite3.Row], names: dict[int, str], per_case: int | None) -> Iterator[Hit]:
     for case_id, phrases in groupby(rows, key=lambda row: int(row["rowid"]) >> CASE_SHIFT):
         moments = sorted(
-            (start, end, KINDS[number >> KIND_SHIFT & KIND_BITS], text, corrected)
+            (start, end, KINDS[number >> KIND_SHIFT & KIND_MASK], text, corrected)
             for number, text, times in phrases
             for start, end, corrected in json.loads(times)
         )
-        for moment in moments[:per_case]:
-            yield dict(zip(Hit.model_fields, (names[case_id], case_id, *moment), strict=True))
+        name = names[case_id]
+        for start, end, kind, text, corrected in moments[:per_case]:
+            yield Hit(case=name, case_id=case_id, start=start, end=end, kind=kind, text=text, corrected=corrected)
 
 
 def search(
@@ -71,10 +72,11 @@ def search(
     with Library.of(library).reading() as database:
         names: dict[int, str] = dict(database.execute(f"SELECT id, name FROM cases WHERE {condition}", values))
         if case is not None:
-            names = {number: names[number] for number in names.keys() & {row_of(database, case)["id"]}}
+            only = row_of(database, case)["id"]
+            names = {only: names[only]} if only in names else {}
         if not (names and (words := _quoted_words(query))):
             return []
         first, last = rows_of(min(names), max(names))
         narrowed = {"cases": json.dumps(list(names)), "kind": KINDS.index(kind) if kind else None}
         rows = database.execute(_QUERY, {"words": words, "first": first, "last": last, **narrowed})
-        return list(map(Hit.model_validate, islice(_hits(rows, names, per_case), offset, offset + limit)))
+        return list(islice(_hits(rows, names, per_case), offset, offset + limit))

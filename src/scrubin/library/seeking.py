@@ -14,7 +14,7 @@ from scrubin.video.frames import Damage, Frame, Sampler
 
 _NEAR = 3.0  # Seconds that are quicker decoded than skipped.
 _RUN_UP = 15.0  # Without an index a leap lands between key frames, which are seldom over 10 s apart.
-_AGREEMENT = 0.25
+_AGREEMENT = 0.25  # Seconds by which the headers' lengths may miss the one that was watched.
 
 
 class _Since(Sampler):
@@ -39,7 +39,8 @@ def _next_times(decoding: Decoding, count: int) -> list[float]:
 def _leap(container: InputContainer, begins: float, to: float, is_steady: bool) -> Decoding | None:
     """Takes a file that `begins` at some time to just before `to`. None if it must be read from its start."""
     is_exact = is_indexed(container)
-    if not (to - begins > _NEAR if is_exact else is_steady and to - begins > 3 * _RUN_UP):
+    shortest = _NEAR if is_exact else 3 * _RUN_UP
+    if to - begins <= shortest or not (is_exact or is_steady):
         return None
     decoding, stream = Decoding(container, begins), video_stream(container)
     decoding.use_threads()

@@ -12,10 +12,11 @@ from scrubin.coaching.config import CoachConfig
 from scrubin.curation.drafting import recipe_name
 from scrubin.errors import ScrubinError, reading
 from scrubin.library.cases import as_case, row_of
-from scrubin.library.lessons import Lesson, write_recipe
+from scrubin.library.lessons import Lesson
 from scrubin.library.media import make_proxy
 from scrubin.library.originals import originals
 from scrubin.library.packs import Trial, open_pack, store_trial, trials
+from scrubin.library.recipe import write_recipe
 from scrubin.library.records import Case
 from scrubin.library.review import open_case
 from scrubin.library.store import Library
@@ -30,10 +31,12 @@ def teachable(library: Library) -> dict[str, list[Case]]:
     query = """SELECT * FROM cases WHERE procedure IS NOT NULL AND files != '[]' AND id IN (
         SELECT case_id FROM corrections, json_each(body, '$.spans') WHERE json_extract(value, '$.lane') != 'view'
     ) ORDER BY id"""
-    found, spelled = defaultdict[str, list[Case]](list), dict[str, str]()
+    found: dict[str, list[Case]] = defaultdict(list)
+    first_spellings: dict[str, str] = {}
     with library.reading() as database:
         for row in database.execute(query):
-            found[spelled.setdefault(row["procedure"].casefold(), row["procedure"])].append(as_case(row))
+            title = first_spellings.setdefault(row["procedure"].casefold(), row["procedure"])
+            found[title].append(as_case(row))
     return dict(found)
 
 
@@ -52,7 +55,8 @@ def _carry_coach(old: Pack, new: Path, lessons: list[Lesson]) -> list[str]:
     verdicts = Counter((each.feedback.evidence.point, each.verdict) for each in judged)
     playbook = dict(config.playbook)
     for point in config.playbook:
-        if (times := verdicts[point, "rejected"]) >= max(_FEWEST_REJECTIONS, verdicts[point, "accepted"] + 1):
+        times = verdicts[point, "rejected"]
+        if times >= _FEWEST_REJECTIONS and times > verdicts[point, "accepted"]:
             del playbook[point]
             notes.append(f"The teaching point {point} was rejected {times} times, and is left out.")
     if playbook:

@@ -2,18 +2,22 @@
 
 from collections.abc import Generator, Iterable
 from contextlib import closing
+from pathlib import Path
 from typing import NamedTuple
+
+import av
 
 from scrubin.coaching.coach import open_coach
 from scrubin.coaching.debrief import Debrief
 from scrubin.coaching.debriefing import Debriefing
 from scrubin.engine import Engine
+from scrubin.errors import reading
 from scrubin.events import Event, Summary
-from scrubin.library.digest import Digest, store_output
+from scrubin.library.digest import Digest
 from scrubin.library.records import Outline
-from scrubin.library.store import Database
 from scrubin.pack import COACH
 from scrubin.pipeline import Pipeline
+from scrubin.video.file import VideoFiles
 from scrubin.video.frames import Source
 
 
@@ -42,9 +46,11 @@ class Watching:
 
     def _noted(self, events: Iterable[Event]) -> Generator[Event, None, None]:
         for event in events:
-            if isinstance(event, Summary):  # The library knows the name, which can be changed.
+            if isinstance(event, Summary):
                 self._summary = event
-            self._digest.note(event.model_copy(update={"case": ""}) if event is self._summary else event)
+                self._digest.note(event.model_copy(update={"case": ""}))  # The library has the name, which can change.
+            else:
+                self._digest.note(event)
             if not self._coach:
                 self._debriefing.note(event)
             yield event
@@ -53,5 +59,7 @@ class Watching:
         assert self._summary
         return Output(*self._digest.finish(self._summary.video_seconds), self._debriefing.debrief(self._summary))
 
-    def store(self, database: Database, case_id: int) -> None:
-        store_output(database, case_id, *self.output())
+
+def start_watching(files: list[Path], engine: Engine) -> Watching:
+    with reading(files[0], av.FFmpegError):
+        return Watching(VideoFiles(files), engine)

@@ -17,7 +17,7 @@ class Processor:
     def __init__(self, library: Library, device: str | None) -> None:
         self._library, self._worker = library, Worker(library, device)
         self._changed, self._stop = Condition(), Event()
-        self._holds: list[int | None] = []
+        self._holds: list[int | None] = []  # The cases that are paused; None stands for all.
         self._current: int | None = None
         self._retry_at: dict[int | None, float] = {}
         self._is_closed = False
@@ -63,6 +63,7 @@ class Processor:
                     self._changed.wait(_LOOK_SECONDS)
 
     def _take(self) -> int | None:
+        """The next case to process. If there is none, it waits a while."""
         with self._changed:
             if self._is_closed:
                 return None

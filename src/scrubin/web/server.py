@@ -35,7 +35,7 @@ def _listen(port: int | None) -> socket.socket:
     if port is None:
         with suppress(ScrubinError):
             return _listen(_USUAL_PORT)
-    with reading(f"port {port}", OverflowError):
+    with reading(f"port {port}"):
         listener = socket.create_server(("127.0.0.1", port or 0))
     # asyncio sets this only on sockets that it made. Without it a short reply waits 40 ms.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

@@ -5,15 +5,13 @@ import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Annotated, Any, NoReturn
+from typing import NoReturn
 
-from fastapi import Depends, Path, Request
-from pydantic import BaseModel, Strict
+from pydantic import BaseModel
 
 from scrubin.library.cases import list_cases, revision
 from scrubin.library.exporting import exports_folder
 from scrubin.library.privacy import blanked
-from scrubin.library.records import Time
 from scrubin.library.review import open_case
 from scrubin.library.store import Library
 from scrubin.pack import Pack
@@ -87,19 +85,3 @@ class Site:
         self.processor.close()
         self.streams.end()
         self.tasks.end()
-
-
-async def _site(request: Request) -> Site:
-    site: Site = request.app.state.site
-    return site
-
-
-Here = Annotated[Site, Depends(_site)]
-Id = Annotated[int, Path(ge=0, lt=2**53)]
-Seconds = Annotated[Time, Strict()]
-"""In a body, where `false` must not pass for 0."""
-
-
-def sending(media_type: str) -> dict[int | str, dict[str, Any]]:
-    """Describes a reply that is not JSON. A response class with this type would give it to the failures too."""
-    return {200: {"content": {media_type: {}}}}

@@ -61,7 +61,8 @@ class Stream:
             Thread(target=self._show, args=[recording], daemon=True).start()
             for event in recording:
                 self.broadcast.send(event.type, event.model_dump_json(), replaces=isinstance(event, Observation))
-                about.state = event if isinstance(event, State) else about.state
+                if isinstance(event, State):
+                    about.state = event
                 about.status, about.seconds, about.lag = "live", event.end, recording.lag
                 self._announce()
             if recording.latest is None:

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from itertools import count
 from logging import getLogger
 from threading import Event, Lock, Thread
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from pydantic import BaseModel
 
@@ -43,16 +43,22 @@ class Task(BaseModel):
     error: str | None = None
 
 
+class _Started(NamedTuple):
+    task: Task
+    thread: Thread
+    stop: Event
+
+
 class Tasks:
     """Keeps the latest task of each kind for each case."""
 
     def __init__(self) -> None:
-        self._latest: dict[tuple[Kind, int | None], tuple[Task, Thread, Event]] = {}
+        self._latest: dict[tuple[Kind, int | None], _Started] = {}
         self._ids, self._lock = count(1), Lock()
 
     def all(self) -> list[Task]:
         with self._lock:
-            return [task.model_copy() for task, _, _ in self._latest.values()]
+            return [each.task.model_copy() for each in self._latest.values()]
 
     def start(self, kind: Kind, case: int | None, work: Work) -> Task:
         task, stop = Task(id=next(self._ids), kind=kind, case=case), Event()
@@ -68,20 +74,21 @@ class Tasks:
             task.error, task.status = (failure[0], "failed") if failure else (None, "done")
 
         with self._lock:
-            if (earlier := self._latest.get((kind, case))) and earlier[0].status == "running":
+            if (earlier := self._latest.get((kind, case))) and earlier.task.status == "running":
                 if kind == "proxy":  # Another viewer wants the same thing.
-                    return earlier[0]
+                    return earlier.task
                 raise Busy(f"wait for the {kind} that is under way")
-            if sum(each.status == "running" for each, _, _ in self._latest.values()) >= _MOST_AT_ONCE:
+            if sum(each.task.status == "running" for each in self._latest.values()) >= _MOST_AT_ONCE:
                 raise Busy(f"{_MOST_AT_ONCE} proxies and exports are under way; try again when one is done")
-            self._latest[kind, case] = task, (thread := Thread(target=run, daemon=True)), stop
+            thread = Thread(target=run, daemon=True)
+            self._latest[kind, case] = _Started(task, thread, stop)
             thread.start()
         return task
 
     def end(self, case: int | None = None, kinds: Collection[Kind] = ("proxy", "export")) -> None:
         """Stops and forgets the tasks of `case`, or of every case. Training cannot be stopped."""
         with self._lock:
-            keys = [key for key in self._latest if key[0] in kinds and case in (None, key[1])]
+            keys = [(kind, owner) for kind, owner in self._latest if kind in kinds and case in (None, owner)]
             ended = [self._latest.pop(key) for key in keys]
         for _, thread, stop in ended:
             stop.set()

@@ -12,11 +12,12 @@ from pydantic import BaseModel, Field
 from starlette.requests import ClientDisconnect
 
 from scrubin.errors import ScrubinError, Unavailable, reading
-from scrubin.library.adding import enqueuing
+from scrubin.library.intake import Intake
 from scrubin.library.records import Case, Details
 from scrubin.output.wording import one_line
 from scrubin.web.access import Entry
-from scrubin.web.site import Here, Site
+from scrubin.web.routes.common import Here
+from scrubin.web.site import Site
 
 router = APIRouter(tags=["adding"])
 _BYTES = {"requestBody": {"content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}}}
@@ -44,8 +45,9 @@ class Limits(BaseModel):
 
 
 def _enqueued(site: Site, paths: list[Path], pack: str | None, details: Details, move: bool = False) -> list[Added]:
-    results = []
-    for added in enqueuing(site.library, paths, pack, details, move=move):
+    intake, results = Intake(site.library, pack, details, move=move), []
+    for path in paths:
+        added = intake.take([path])
         results.append(Added(case=added.case, is_new=added.is_new, error=added.error and one_line(added.error)))
         site.processor.wake()
         if site.is_closing:  # Reading a whole drive takes hours.
@@ -88,14 +90,15 @@ async def upload_case(site: Here, upload: Annotated[Upload, Query()], request: R
     pack = site.access.pack(upload.pack) if upload.pack else None
     if not (name := one_line(re.split(r"[/\\]", upload.filename)[-1]).lstrip(". ")):
         raise ScrubinError("the file needs a name")
-    path, limit = scratch / name, site.settings.upload_bytes
+    path, limit, received = scratch / name, site.settings.upload_bytes, 0
     too_large = HTTPException(413, f"an upload may be up to {limit / 1e9:g} GB; add larger files from a folder")
     if int(request.headers.get("content-length", 0)) > limit:
         raise too_large
     with reading(name, ClientDisconnect):
         async with await anyio.open_file(path, "wb") as file:
             async for chunk in request.stream():
-                if (limit := limit - len(chunk)) < 0:
+                received += len(chunk)
+                if received > limit:
                     raise too_large
                 await file.write(chunk)
     given = {key: value for key, value in upload if key in Details.model_fields and value}

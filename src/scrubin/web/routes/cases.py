@@ -8,7 +8,8 @@ from fastapi.responses import StreamingResponse
 from scrubin.events import Observation
 from scrubin.library import cases, deleting, jobs, review
 from scrubin.library.records import Case, Details, Review, Run, Time
-from scrubin.web.site import Activity, Here, Id, sending
+from scrubin.web.routes.common import Here, Id, sending
+from scrubin.web.site import Activity
 
 router = APIRouter(tags=["cases"])
 

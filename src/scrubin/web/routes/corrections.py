@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 
 from scrubin.library import corrections, notes
 from scrubin.library.records import Comment, Correction, Line, Text, Verdict
-from scrubin.web.site import Here, Id, Seconds
+from scrubin.web.routes.common import Here, Id, Seconds
 
 router = APIRouter(prefix="/cases/{case}", tags=["corrections"])
 

@@ -13,7 +13,7 @@ from scrubin.library.cases import find_case
 from scrubin.library.records import Mask, Run
 from scrubin.library.review import open_case
 from scrubin.library.store import NotFound
-from scrubin.web.site import Here, Id, Seconds, sending
+from scrubin.web.routes.common import Here, Id, Seconds, sending
 from scrubin.web.tasks import Task
 
 router = APIRouter(prefix="/cases/{case}", tags=["exports"])

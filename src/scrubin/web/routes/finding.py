@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 from scrubin.library import searching, trainees
 from scrubin.library.records import Hit, Kind
 from scrubin.library.trainees import Progress
-from scrubin.web.site import Here
+from scrubin.web.routes.common import Here
 
 router = APIRouter(tags=["across cases"])
 

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 
 from scrubin.library.live import Recording, record
 from scrubin.library.records import Details
-from scrubin.web.site import Here, Id, sending
+from scrubin.web.routes.common import Here, Id, sending
 from scrubin.web.streams import StreamStatus
 
 router = APIRouter(prefix="/live", tags=["live"])

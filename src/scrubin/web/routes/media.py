@@ -1,5 +1,6 @@
 """A case's video and pictures."""
 
+import mimetypes
 from typing import Annotated
 
 from fastapi import APIRouter, Query
@@ -8,7 +9,7 @@ from fastapi.responses import FileResponse, Response
 from scrubin.library import media
 from scrubin.library.records import Time
 from scrubin.library.store import NotFound
-from scrubin.web.site import Here, Id, sending
+from scrubin.web.routes.common import Here, Id, sending
 from scrubin.web.tasks import Task
 
 router = APIRouter(prefix="/cases/{case}", tags=["media"])
@@ -21,7 +22,8 @@ def get_video(site: Here, case: Id) -> FileResponse:
     """The original or its proxy. Range requests are answered."""
     if not (path := media.playable(site.library, case)):
         raise NotFound("a browser cannot play this format; ask for a proxy first")
-    return FileResponse(path)
+    kind = mimetypes.guess_type(path.name)[0] or ""  # A recording that is named x.html must not be served as a page.
+    return FileResponse(path, media_type=kind if kind.startswith("video/") else "video/mp4")
 
 
 @router.post("/proxy")

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from scrubin.library import packs, teaching
 from scrubin.library.packs import Trial
 from scrubin.library.records import Case
-from scrubin.web.site import Here
+from scrubin.web.routes.common import Here
 from scrubin.web.tasks import Task
 
 router = APIRouter(tags=["packs"])
