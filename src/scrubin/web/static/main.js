@@ -10,7 +10,8 @@ let visit = new AbortController();
 
 async function show() {
   visit.abort();
-  const { signal } = (visit = new AbortController());
+  visit = new AbortController();
+  const { signal } = visit;
   const address = new URL(location.hash.slice(1) || "/", location.origin);
   const [, first, id = ""] = address.pathname.split("/");
   const name = first || "library";
@@ -39,5 +40,7 @@ search.onsubmit = (event) => {
 // The cookie holds the token now; it stays out of the address bar and of bookmarks.
 history.replaceState(null, "", `/${location.hash}`);
 addEventListener("hashchange", show);
-addEventListener("unhandledrejection", (event) => event.reason?.name === "AbortError" || toast(event.reason.message, "bad"));
+addEventListener("unhandledrejection", ({ reason }) => {
+  if (reason?.name !== "AbortError") toast(reason.message, "bad");
+});
 show();

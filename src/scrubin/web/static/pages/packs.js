@@ -4,9 +4,11 @@ import { button, checkbox, dialog, heading, panel, table } from "../parts/contro
 import { fill, h } from "../parts/dom.js";
 import { capital, clock, count } from "../parts/format.js";
 import { link } from "../parts/links.js";
-import { badge, note, simulated } from "../parts/states.js";
+import { badge, muted, note, simulated, working } from "../parts/states.js";
 
 const FEWEST_CASES = 3;
+const HOW = `Correct or confirm the phases of ${FEWEST_CASES} or more cases of one procedure, and train a new pack on
+  them. You see its scores before it is used.`;
 
 function change(before, after) {
   if (before === null || after === null) return "–";
@@ -14,45 +16,74 @@ function change(before, after) {
   return badge(`${points > 0 ? "+" : ""}${points.toFixed(1)}`, points > 0 ? "good" : points < 0 ? "bad" : "");
 }
 
+function scoreTable(scores) {
+  const lanes = ["phase", "step", "triplet"].filter((lane) => scores.some((each) => each[`new_${lane}`] !== null));
+  const percentage = (value) => (value === null ? "–" : `${value.toFixed(1)}%`);
+  const cells = (before, after) => [percentage(before), percentage(after), change(before, after)];
+  const rows = scores.map((each) => {
+    const name = h("a", { class: "link", href: link("case", each.case_id) }, each.case);
+    return [
+      [name, " ", each.old_was_trained_on && badge("Old pack trained on it", "warn")],
+      clock(each.seconds),
+      ...lanes.flatMap((lane) => cells(each[`old_${lane}`], each[`new_${lane}`])),
+    ];
+  });
+  const columns = lanes.flatMap((lane) => [`${capital(lane)}, old`, `${capital(lane)}, new`, "Change"]);
+  return table(["Case", "Scored", ...columns], rows);
+}
+
 function trialPanel(trial, refresh) {
   const path = `trials/${encodeURIComponent(trial.name)}`;
-  const lanes = ["phase", "step", "triplet"].filter((lane) => trial.scores.some((each) => each[`new_${lane}`] !== null));
-  const scores = (...pair) => [...pair.map((value) => (value === null ? "–" : `${value.toFixed(1)}%`)), change(...pair)];
-  const rows = trial.scores.map((each) => [
-    [h("a", { class: "link", href: link("case", each.case_id) }, each.case), " ", each.old_was_trained_on && badge("Old pack trained on it", "warn")],
-    clock(each.seconds), ...lanes.flatMap((lane) => scores(each[`old_${lane}`], each[`new_${lane}`])),
-  ]);
-  const adopt = () => dialog(`Adopt ${trial.name}?`, [h("p", {}, "It joins the packs on offer. The old pack stays."),
-    checkbox("reprocess", "Process this procedure's cases again with it", false)],
-    "Adopt", (values) => post(`${path}/adopt`, { reprocess: Boolean(values.reprocess) }).then(refresh));
-  const discard = () => dialog(`Discard ${trial.name}?`, h("p", {}, "The trained pack is deleted. Your corrections stay."), "Discard", () => remove(path).then(refresh), "danger");
+  function adopt() {
+    const content = [
+      h("p", {}, "It joins the packs on offer. The old pack stays."),
+      checkbox("reprocess", "Process this procedure's cases again with it", false),
+    ];
+    const submit = (values) => post(`${path}/adopt`, { reprocess: Boolean(values.reprocess) }).then(refresh);
+    dialog(`Adopt ${trial.name}?`, content, "Adopt", submit);
+  }
+  function discard() {
+    const content = h("p", {}, "The trained pack is deleted. Your corrections stay.");
+    dialog(`Discard ${trial.name}?`, content, "Discard", () => remove(path).then(refresh), "danger");
+  }
+  const beside = trial.old_pack ? `, beside ${trial.old_pack}` : "";
   return panel(null,
     h("div", { class: "row apart" },
-      h("div", {}, h("h2", {}, trial.name), h("small", {}, `${trial.procedure}. Accuracy against your corrections${trial.old_pack ? `, beside ${trial.old_pack}` : ""}.`)),
-      h("div", { class: "row" }, button("trash", "Discard", discard), trial.adopted ? badge("Adopted", "good") : button("check", "Adopt", adopt, { class: "primary" }))),
-    table(["Case", "Scored", ...lanes.flatMap((lane) => [`${capital(lane)}, old`, `${capital(lane)}, new`, "Change"])], rows),
+      h("div", {},
+        h("h2", {}, trial.name), h("small", {}, `${trial.procedure}. Accuracy against your corrections${beside}.`)),
+      h("div", { class: "row" },
+        button("trash", "Discard", discard),
+        trial.adopted ? badge("Adopted", "good") : button("check", "Adopt", adopt, { class: "primary" }))),
+    scoreTable(trial.scores),
     trial.notes.map((text) => h("small", {}, text)));
 }
 
 const packPanel = (pack) => panel(null,
   h("div", { class: "row" }, h("h2", {}, pack.procedure), simulated(pack)),
   h("small", {}, `${pack.name} · ${count(pack.phases.length, "phase")} · ${pack.licence}`),
-  pack.limits.length > 0 && h("details", {}, h("summary", {}, "Its limits"), h("ul", { class: "muted" }, pack.limits.map((text) => h("li", {}, text)))));
+  pack.limits.length > 0 && h("details", {},
+    h("summary", {}, "Its limits"), h("ul", { class: "muted" }, pack.limits.map((text) => h("li", {}, text)))));
 
 export default async function packs({ signal }) {
   const content = h("div", { class: "stack" });
   let training;
 
+  const isRunning = () => training?.status === "running";
+
+  function procedureRow([procedure, cases]) {
+    const isTooFew = cases.length < FEWEST_CASES;
+    const about = muted(count(cases.length, "corrected case"), isTooFew && ` of the ${FEWEST_CASES} needed`);
+    const train = () => post("trials", { procedure }).then((task) => activity({ tasks: [task] }));
+    return h("div", { class: "row apart" },
+      h("div", {}, h("b", {}, procedure), about),
+      button(null, "Train from my corrections", train, { class: "primary", disabled: isRunning() || isTooFew }));
+  }
+
   async function refresh() {
     const [offered, teachable, trials] = await Promise.all([get("packs"), get("teachable"), get("trials")]);
-    const isRunning = training?.status === "running";
-    const train = (procedure) => post("trials", { procedure }).then((task) => activity({ tasks: [task] }));
-    const rows = Object.entries(teachable).map(([procedure, cases]) => h("div", { class: "row apart" },
-      h("div", {}, h("b", {}, procedure), h("div", { class: "muted" }, count(cases.length, "corrected case"), cases.length < FEWEST_CASES && ` of the ${FEWEST_CASES} needed`)),
-      button(null, "Train from my corrections", () => train(procedure), { class: "primary", disabled: isRunning || cases.length < FEWEST_CASES })));
     fill(content,
-      panel("Teach", h("p", { class: "muted" }, `Correct or confirm the phases of ${FEWEST_CASES} or more cases of one procedure, and train a new pack on them. You see its scores before it is used.`),
-        rows, isRunning && note("accent", h("span", { class: "spinner" }), "Training. It takes minutes to hours, and you can leave this page."),
+      panel("Teach", muted(HOW), Object.entries(teachable).map(procedureRow),
+        isRunning() && working("Training. It takes minutes to hours, and you can leave this page."),
         training?.error && note("bad", `Training failed. ${capital(training.error)}`)),
       trials.map((trial) => trialPanel(trial, refresh)),
       h("h2", {}, "On offer"), h("div", { class: "pair wide" }, offered.map(packPanel)));

@@ -2,44 +2,57 @@
 import { get, post, upload } from "./api.js";
 import { folderBrowser } from "./browser.js";
 import { dialog, tabs } from "./controls.js";
-import { NO_PACK, detailFields, givenDetails, packField } from "./details.js";
+import { detailFields, givenDetails, packField } from "./details.js";
 import { fill, h } from "./dom.js";
 import { count, size } from "./format.js";
 import { icon } from "./icons.js";
 import { toast } from "./states.js";
 
-const PATIENCE_MS = 3000;
+const NO_PACK = "(none)";
+const PATIENCE_MS = 3000; // A large folder takes hours to read, so the dialog closes after this.
 
 export async function addRecordings(cases, then) {
   const [packs, limits] = await Promise.all([get("packs"), get("limits")]);
   const status = h("b", {}, "Drop recordings here, or choose them");
   const files = h("input", { type: "file", multiple: true, "aria-label": "Recordings" });
-  files.onchange = () => fill(status, files.files.length === 1 ? files.files[0].name : count(files.files.length, "file"));
+  files.onchange = () => {
+    fill(status, files.files.length === 1 ? files.files[0].name : count(files.files.length, "file"));
+  };
   const bar = h("progress", { hidden: true });
   const limit = `Up to ${size(limits.upload_bytes)} each`;
-  const drop = h("label", { class: "drop" }, icon("upload"), status, h("small", {}, `${limit}. They are copied into the library.`), bar, files);
+  const drop = h("label", { class: "drop" },
+    icon("upload"), status, h("small", {}, `${limit}. They are copied into the library.`), bar, files);
   const browser = folderBrowser();
 
-  async function uploadAll(pack, { tags = [], ...details }) {
+  async function uploadOne(file, pack, { tags = [], ...details }) {
+    if (file.size > limits.upload_bytes) {
+      return { error: `${file.name} is too large. ${limit} can be uploaded; add it from a folder` };
+    }
+    const options = [...Object.entries({ filename: file.name, pack, ...details }), ...tags.map((tag) => ["tags", tag])];
+    const sent = upload("uploads", options, file, (share) => (bar.value = share));
+    return sent.catch((error) => ({ error: error.message }));
+  }
+
+  async function uploadAll(pack, details) {
     const added = [];
     bar.hidden = false;
     for (const file of files.files) {
       fill(status, file.name);
-      const options = [...Object.entries({ filename: file.name, pack, ...details }), ...tags.map((tag) => ["tags", tag])];
-      const sent = file.size > limits.upload_bytes
-        ? Promise.reject(new Error(`${file.name} is too large. ${limit} can be uploaded; add it from a folder`))
-        : upload("uploads", options, file, (share) => (bar.value = share));
-      added.push(await sent.catch((error) => ({ error: error.message })));
+      added.push(await uploadOne(file, pack, details));
     }
     bar.hidden = true;
     return added;
   }
 
   async function submit(values) {
-    const [pack, details] = [values.pack === NO_PACK ? null : values.pack, givenDetails(values)];
-    if (!(drop.hidden ? browser.chosen() : files.files).length) throw new Error("choose at least one recording");
-    if (!pack && !details.procedure) throw new Error("name the new procedure, so that its cases can be trained on together");
-    if (!drop.hidden) return conclude(await uploadAll(pack, details));
+    const pack = values.pack === NO_PACK ? null : values.pack;
+    const details = givenDetails(values);
+    const isUpload = !drop.hidden;
+    if (!(isUpload ? files.files : browser.chosen()).length) throw new Error("choose at least one recording");
+    if (!pack && !details.procedure) {
+      throw new Error("name the new procedure, so that its cases can be trained on together");
+    }
+    if (isUpload) return conclude(await uploadAll(pack, details));
     const adding = post("cases", { paths: browser.chosen(), pack, details });
     const added = await Promise.race([adding, new Promise((resolve) => setTimeout(resolve, PATIENCE_MS))]);
     if (added) return conclude(added);

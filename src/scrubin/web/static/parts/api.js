@@ -7,8 +7,8 @@ const UNREACHABLE = "The server does not answer. Is `scrubin serve` still runnin
 export const url = (path, options = {}) => `/api/${path}${query(options)}`;
 
 async function call(method, address, body) {
-  const sent = body === undefined ? {} : { body: JSON.stringify(body), headers: { "Content-Type": "application/json" } };
-  const response = await fetch(address, { method, ...sent }).catch(() => Promise.reject(new Error(UNREACHABLE)));
+  const request = { method, body: JSON.stringify(body), headers: body && { "Content-Type": "application/json" } };
+  const response = await fetch(address, request).catch(() => Promise.reject(new Error(UNREACHABLE)));
   const reply = await response.json().catch(() => null);
   if (!response.ok) throw new Error(reply?.detail ?? response.statusText);
   return reply;
@@ -26,8 +26,10 @@ export function upload(path, options, file, progress) {
     request.open("POST", url(path, options));
     request.upload.onprogress = (event) => progress(event.loaded / event.total);
     request.onerror = () => reject(new Error(UNREACHABLE));
-    request.onload = () =>
-      request.status < 300 ? resolve(request.response) : reject(new Error(request.response?.detail ?? request.statusText));
+    request.onload = () => {
+      if (request.status < 300) resolve(request.response);
+      else reject(new Error(request.response?.detail ?? request.statusText));
+    };
     request.send(file);
   });
 }
@@ -39,7 +41,10 @@ export function listen(path, handlers, signal) {
     source?.close();
     if (document.hidden || signal.aborted || hasEnded) return;
     source = new EventSource(url(path));
-    source.addEventListener("end", () => ((hasEnded = true), source.close()));
+    source.addEventListener("end", () => {
+      hasEnded = true;
+      source.close();
+    });
     for (const [kind, handle] of Object.entries(handlers)) {
       source.addEventListener(kind, (event) => handle(event.data && JSON.parse(event.data)));
     }
@@ -52,8 +57,9 @@ export function listen(path, handlers, signal) {
 /** Resolves once the case has a copy that a browser can play, and in which any frame is quick to reach. */
 export async function playable(item, progress, signal, always = false) {
   const proxy = await post(`cases/${item.id}/proxy`, undefined, { always });
-  const making = (reached) => progress(`Making a copy that this browser can play: ${share(reached / (item.duration || Infinity))}`);
-  if (proxy) await finished(proxy, making, signal);
+  const making = (reached) =>
+    `Making a copy that this browser can play: ${share(reached / (item.duration || Infinity))}`;
+  if (proxy) await finished(proxy, (reached) => progress(making(reached)), signal);
 }
 
 /** Resolves with a background task once it is done, and tells `progress` the seconds that it has reached. */

@@ -3,30 +3,32 @@ import { get } from "./api.js";
 import { button, checkbox } from "./controls.js";
 import { fill, h } from "./dom.js";
 import { size } from "./format.js";
+import { muted } from "./states.js";
 
 /** `chosen()` gives the ticked paths. With `single`, one file can be ticked, and no folder. */
 export function folderBrowser(single = false) {
   const element = h("div", { class: "browser" });
-  const trail = [];
   const type = single ? "radio" : "checkbox";
 
-  function row(entry) {
-    const isFolder = entry.size === null;
-    const tick = checkbox("path", !isFolder && entry.name, false, { type, value: entry.path, "aria-label": entry.name });
-    return isFolder
-      ? h("div", {}, !single && tick, button("folder", entry.name, () => open([...trail, entry]), { class: "bare" }))
-      : h("div", {}, tick, h("small", {}, size(entry.size)));
+  function row(entry, trail) {
+    const tick = (text) => checkbox("path", text, false, { type, value: entry.path, "aria-label": entry.name });
+    if (entry.size !== null) return h("div", {}, tick(entry.name), h("small", {}, size(entry.size)));
+    const enter = button("folder", entry.name, () => open([...trail, entry]), { class: "bare" });
+    return h("div", {}, !single && tick(null), enter);
   }
 
-  async function open(path) {
-    const entries = await get("folders", { path: path.at(-1)?.path });
-    trail.splice(0, Infinity, ...path);
-    const none = path.length
-      ? "There is no recording in this folder."
-      : ["No folder has been added. Start the app once with ", h("code", {}, "scrubin serve --folder DIR"), " and it is remembered."];
+  /** `trail` lists the folders that were entered. */
+  async function open(trail) {
+    const folder = trail.at(-1);
+    const entries = await get("folders", { path: folder?.path });
+    const command = h("code", {}, "scrubin serve --folder DIR");
+    const none = folder
+      ? muted("There is no recording in this folder.")
+      : muted("No folder has been added. Start the app once with ", command, " and it is remembered.");
+    const leave = () => open(trail.slice(0, -1));
     fill(element,
-      path.length > 0 && h("div", {}, button("back", path.at(-1).name, () => open(path.slice(0, -1)), { class: "bare", title: "Back" })),
-      entries.length ? entries.map(row) : h("p", { class: "muted" }, none));
+      folder && h("div", {}, button("back", folder.name, leave, { class: "bare", title: "Back" })),
+      entries.length ? entries.map((entry) => row(entry, trail)) : none);
   }
 
   open([]);

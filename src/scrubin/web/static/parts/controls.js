@@ -1,7 +1,8 @@
 // Buttons, fields and dialogs.
 import { fill, h } from "./dom.js";
-import { CLOCK_PATTERN, capital, clock } from "./format.js";
+import { capital } from "./format.js";
 import { icon } from "./icons.js";
+import { muted } from "./states.js";
 
 export const button = (symbol, text, onclick, attributes = {}) =>
   h("button", { type: "button", onclick, ...attributes }, symbol && icon(symbol), text);
@@ -9,14 +10,20 @@ export const button = (symbol, text, onclick, attributes = {}) =>
 export const iconButton = (symbol, label, onclick, attributes = {}) =>
   button(symbol, null, onclick, { class: "bare", title: label, "aria-label": label, ...attributes });
 
+export function toggleButton(symbol, label, onchange) {
+  const element = iconButton(symbol, label, () => {
+    const isOn = element.ariaPressed !== "true";
+    element.ariaPressed = isOn;
+    onchange(isOn);
+  }, { "aria-pressed": "false" });
+  return element;
+}
+
 export const field = (label, control, hint) =>
   h("div", { class: "field" }, h("label", {}, h("span", {}, label), control), hint && h("small", {}, hint));
 
 export const input = (name, value, attributes = {}) =>
   h("input", { name, value, maxlength: 200, autocomplete: "off", ...attributes });
-
-export const timeInput = (name, seconds, attributes = {}) =>
-  input(name, clock(seconds), { pattern: CLOCK_PATTERN, required: true, title: "A time, such as 1:15", class: "time", ...attributes });
 
 /** A text field that also suggests `choices`. */
 export function suggesting(name, value, choices, attributes = {}) {
@@ -27,13 +34,16 @@ export function suggesting(name, value, choices, attributes = {}) {
 
 /** `choices` are pairs of a value and its text. */
 export const select = (name, choices, chosen, attributes = {}) =>
-  h("select", { name, ...attributes }, choices.map(([value, text]) => h("option", { value, selected: value === chosen }, text)));
+  h("select", { name, ...attributes },
+    choices.map(([value, text]) => h("option", { value, selected: value === chosen }, text)));
 
 export const checkbox = (name, text, checked, attributes = {}) =>
   h("label", { class: "check" }, h("input", { type: "checkbox", name, checked, ...attributes }), text);
 
 export const heading = (text, about, ...actions) =>
-  h("div", { class: "heading" }, h("div", {}, h("h1", {}, text), h("p", { class: "muted" }, about)), h("div", { class: "row" }, actions));
+  h("div", { class: "heading" }, h("div", {}, h("h1", {}, text), muted(about)), h("div", { class: "row" }, actions));
+
+export const figure = (name, value) => h("div", { class: "figure" }, h("h3", {}, name), h("b", {}, value));
 
 export const panel = (name, ...content) => h("section", { class: "panel" }, name && h("h2", {}, name), content);
 
@@ -49,24 +59,30 @@ export function form(submit, content, actions) {
   element.onsubmit = async (event) => {
     event.preventDefault();
     if (element.ariaBusy) return;
-    [element.ariaBusy, problem.hidden] = ["true", true];
+    element.ariaBusy = "true";
+    problem.hidden = true;
     try {
       await submit(Object.fromEntries(new FormData(element)));
     } catch (error) {
-      fill(problem, capital(error.message)).hidden = false;
+      fill(problem, capital(error.message));
+      problem.hidden = false;
     }
     element.ariaBusy = null;
   };
   return element;
 }
 
+/** `action` names the button that submits it. Without one, it only informs. */
 export function dialog(name, content, action, submit, tone = "primary") {
   const box = h("dialog", { "aria-label": name, onclose: () => box.remove() }, h("h2", {}, name));
-  const actions = [button(null, action ? "Cancel" : "Close", () => box.close()), action && h("button", { class: tone }, action)];
-  box.append(form(async (values) => (await submit?.(values), box.close()), content, actions));
+  const cancel = button(null, action ? "Cancel" : "Close", () => box.close());
+  async function submitAndClose(values) {
+    await submit?.(values);
+    box.close();
+  }
+  box.append(form(submitAndClose, content, [cancel, action && h("button", { class: tone }, action)]));
   document.body.append(box);
   box.showModal();
-  return box;
 }
 
 /** `panes` maps each tab's name to its element. */
@@ -79,8 +95,14 @@ export function tabs(panes, opened) {
       panes[name].hidden = name !== chosen;
     });
   }
-  const open = (chosen) => (mark(chosen), opened?.());
-  const count = (counts) => names.forEach((name, index) => fill(buttons[index], name, counts[name] > 0 && h("small", {}, counts[name])));
+  function open(chosen) {
+    mark(chosen);
+    opened?.();
+  }
+  function count(counts) {
+    names.forEach((name, index) => fill(buttons[index], name, counts[name] > 0 && h("small", {}, counts[name])));
+  }
   mark(names[0]);
-  return { open, count, element: h("section", { class: "tabs" }, h("div", { role: "tablist" }, buttons), Object.values(panes)) };
+  const element = h("section", { class: "tabs" }, h("div", { role: "tablist" }, buttons), Object.values(panes));
+  return { open, count, element };
 }

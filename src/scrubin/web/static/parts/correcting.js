@@ -1,46 +1,21 @@
-// Corrections: what is labelled at the playhead, the boundaries to drag, and the history to undo.
+// Corrections: what is labelled at the playhead, and the history to undo.
 import { remove } from "./api.js";
-import { button, dialog, field, iconButton, suggesting, timeInput } from "./controls.js";
-import { fill, h } from "./dom.js";
-import { capital, clock, parseClock, plain, title } from "./format.js";
+import { button, dialog, field, iconButton, suggesting } from "./controls.js";
+import { changeTest, fill, h } from "./dom.js";
+import { plain, title } from "./format.js";
 import { link } from "./links.js";
-import { covering, runTriplet } from "./runs.js";
+import { covering } from "./runs.js";
+import { nextSeconds, stretchFields, stretchName, stretchOf } from "./stretches.js";
 
 const SLOTS = ["instrument", "action", "target"];
-
-export const stretchFields = ({ start, end }) =>
-  h("div", { class: "pair" }, field("From", timeInput("start", start)), field("To", timeInput("end", end)));
-
-/** A time that was left as shown keeps its fraction of a second. */
-export const stretchOf = (values, shown) =>
-  Object.fromEntries(["start", "end"].map((key) => [key, values[key] === clock(shown[key]) ? shown[key] : parseClock(values[key])]));
-
-/** One handle for each boundary in the phase and step lanes. Dragging changes the runs, and `redraw` shows it. */
-export function boundaries(review, redraw, change) {
-  return ["phase", "step"].flatMap((lane, row) => {
-    const runs = review.lanes[lane];
-    return runs.flatMap((run, index) => {
-      const [previous, next] = [runs[index - 1], runs[index + 1]];
-      const edges = [[run.end, run, next?.start === run.end ? next : null]];
-      if (previous?.end !== run.start) edges.unshift([run.start, null, run]);
-      return edges.map(([at, before, after]) => ({
-        row, time: at, label: `${title(lane)} boundary at ${clock(at)}`,
-        lowest: before ? before.start + 1 : (previous?.end ?? 0),
-        highest: after ? after.end - 1 : (next?.start ?? review.case.duration),
-        move(time) {
-          if (before) before.end = time;
-          if (after) after.start = time;
-          redraw(time);
-        },
-        drop: (to) => change("boundary", { lane, at, to }),
-      }));
-    });
-  });
-}
+const HINT =
+  "Drag a boundary on the timeline, or change what is labelled at the playhead. Corrected stretches carry a dot.";
 
 export function correcting(player, change, refresh) {
-  const [here, history] = [h("div", { class: "stack" }), h("div", { class: "history" })];
-  let review, shown;
+  const here = h("div", { class: "stack" });
+  const history = h("div", { class: "history" });
+  const isNew = changeTest();
+  let review;
 
   /** From the playhead to the next boundary. */
   function onwards(lane) {
@@ -52,23 +27,29 @@ export function correcting(player, change, refresh) {
   function label(lane, run = onwards(lane)) {
     const { phases } = review.vocabulary;
     const names = lane === "phase" ? Object.keys(phases) : Object.values(phases).flat();
-    const name = field("Name", suggesting("name", plain(run.name), names.map(plain), { maxlength: 60, required: !run.name }),
-      `Pick one or type a new one.${run.name ? " Leave it empty to clear the stretch." : ""}`);
+    const hint = `Pick one or type a new one.${run.name ? " Leave it empty to clear the stretch." : ""}`;
+    const control = suggesting("name", plain(run.name), names.map(plain), { maxlength: 60, required: !run.name });
+    const content = [field("Name", control, hint), stretchFields(run)];
     player.video.pause();
-    dialog(run.name ? `Change this ${lane}` : `Start a ${lane}`, [name, stretchFields(run)], "Save", async (values) => {
-      const [{ start, end }, named] = [stretchOf(values, run), values.name.trim() || null];
-      await change("label", { lane, start, end, name: named });
-      if (named !== plain(run.name)) return;
+    dialog(run.name ? `Change this ${lane}` : `Start a ${lane}`, content, "Save", async (values) => {
+      const { start, end } = stretchOf(values, run);
+      const name = values.name.trim() || null;
+      await change("label", { lane, start, end, name });
+      if (name !== plain(run.name)) return;
       // Under the same name, a shorter stretch means that the rest is not this.
-      if (start > run.start) await change("label", { lane, start: run.start, end: Math.min(start, run.end), name: null });
-      if (end < run.end) await change("label", { lane, start: Math.max(end, run.start), end: run.end, name: null });
+      const clear = (from, to) => change("label", { lane, start: from, end: to, name: null });
+      if (start > run.start) await clear(run.start, Math.min(start, run.end));
+      if (end < run.end) await clear(Math.max(end, run.start), run.end);
     });
   }
 
-  function fix(lane, run = { start: Math.floor(player.time), end: Math.min(Math.floor(player.time) + 5, player.duration) }) {
-    const slots = lane === "triplet" ? SLOTS : SLOTS.slice(0, 1);
-    const fields = slots.map((slot, index) => field(title(slot),
-      suggesting(slot, plain(run.name?.split("/")[index]), review.vocabulary[`${slot}s`].map(plain), { required: index < 2, maxlength: 60 })));
+  function fix(lane, run = nextSeconds(player.time, player.duration)) {
+    const slots = lane === "triplet" ? SLOTS : ["instrument"];
+    const fields = slots.map((slot, index) => {
+      const value = plain(run.name?.split("/")[index]);
+      const known = review.vocabulary[`${slot}s`].map(plain);
+      return field(title(slot), suggesting(slot, value, known, { required: slot !== "target", maxlength: 60 }));
+    });
     const content = [h("div", { class: "slots" }, fields), stretchFields(run)];
     player.video.pause();
     dialog(`${run.name ? "Fix" : "Add"} the ${lane}`, content, "Save", (values) => {
@@ -81,32 +62,42 @@ export function correcting(player, change, refresh) {
     const isStage = lane === "phase" || lane === "step";
     const edit = isStage ? label : fix;
     const drop = ({ start, end, name }) => change("fix", { lane, start, end, wrong: name });
+    const row = (run) =>
+      h("div", { class: "run" },
+        h("span", {}, title(run.name).replaceAll("/", " · ")),
+        h("small", {}, stretchName(run)),
+        iconButton("edit", `Change the ${lane}`, () => edit(lane, run)),
+        !isStage && iconButton("close", `Remove the ${lane}`, () => drop(run)));
+    const adding = isStage ? `Start a ${lane} here` : `Add ${lane}`;
     return h("div", {},
-      h("div", { class: "row apart" }, h("h3", {}, title(isStage ? lane : `${lane}s`)),
-        button("plus", isStage ? `Start a ${lane} here` : `Add ${lane}`, () => edit(lane), { class: "small bare link" })),
-      runs.map((run) => h("div", { class: "run" }, h("span", {}, capital(runTriplet(run))), h("small", {}, `${clock(run.start)}–${clock(run.end)}`),
-        iconButton("edit", `Change the ${lane}`, () => edit(lane, run)), !isStage && iconButton("close", `Remove the ${lane}`, () => drop(run)))),
-      !runs.length && h("div", { class: "run muted" }, "None"));
+      h("div", { class: "row apart" },
+        h("h3", {}, title(isStage ? lane : `${lane}s`)),
+        button("plus", adding, () => edit(lane), { class: "small bare link" })),
+      runs.length ? runs.map(row) : h("div", { class: "run muted" }, "None"));
   }
 
   function follow(time) {
     if (!review || element.hidden) return;
     const groups = ["phase", "step", "triplet", "instrument"].map((lane) => [lane, covering(review.lanes[lane], time)]);
-    if (shown !== (shown = JSON.stringify(groups))) fill(here, groups.map((each) => group(...each)));
+    if (isNew(JSON.stringify(groups))) fill(here, groups.map(([lane, runs]) => group(lane, runs)));
   }
 
   function show(latest) {
     review = latest;
     follow(player.time);
-    const undo = (each) => remove(`cases/${review.case.id}/corrections/${each.id}`).then(refresh);
-    fill(history, review.corrections.length > 0 && h("h3", {}, "Your corrections"), review.corrections.toReversed().map((each) =>
-      h("div", { class: "run" }, h("span", {}, capital(plain(each.what))), iconButton("undo", "Undo", () => undo(each)))));
+    const undo = (id) => remove(`cases/${review.case.id}/corrections/${id}`).then(refresh);
+    const rows = review.corrections.toReversed().map(({ id, what }) =>
+      h("div", { class: "run" }, h("span", {}, title(what)), iconButton("undo", "Undo", () => undo(id))));
+    fill(history, rows.length > 0 && h("h3", {}, "Your corrections"), rows);
   }
 
   const element = h("div", { class: "pane correcting" },
-    h("small", {}, "Drag a boundary on the timeline, or change what is labelled at the playhead. Corrected stretches carry a dot."), here,
-    h("div", { class: "row" }, button("check", "Phases and steps are right", () => change("confirmation"), { class: "small" }),
-      h("a", { class: "link", href: link("packs") }, "Train from my corrections")), history);
+    h("small", {}, HINT),
+    here,
+    h("div", { class: "row" },
+      button("check", "Phases and steps are right", () => change("confirmation"), { class: "small" }),
+      h("a", { class: "link", href: link("packs") }, "Train from my corrections")),
+    history);
   player.watch(follow);
   return { element, show, label };
 }

@@ -1,4 +1,4 @@
-// How names, times and amounts read.
+// How names, times and amounts read, and their colours.
 
 export const plain = (name) => (name ?? "").replaceAll("_", " ");
 
@@ -24,10 +24,6 @@ export function clock(seconds) {
   return `${minutes >= 60 ? `${Math.floor(minutes / 60)}:${two(minutes % 60)}` : minutes}:${two(whole % 60)}`;
 }
 
-export const CLOCK_PATTERN = "(\\d+:){0,2}\\d+(\\.\\d+)?";
-
-export const parseClock = (text) => text.split(":").reduce((sum, part) => 60 * sum + Number(part), 0);
-
 export function size(bytes) {
   const power = Math.min(Math.floor(Math.log10(Math.max(bytes, 1)) / 3), 4);
   return `${Number((bytes / 1000 ** power).toPrecision(3))} ${["B", "kB", "MB", "GB", "TB"][power]}`;
@@ -36,7 +32,14 @@ export function size(bytes) {
 export const day = (date) =>
   date && new Date(`${date}T12:00`).toLocaleDateString("en-GB", { day: "numeric", month: "short", year: "numeric" });
 
+/** A canvas cannot read the style sheet's variables. */
+export const TONES = {
+  text: "#e2e7ed", muted: "#97a3b1", dark: "#10151a", line: "#262e38", grey: "#66717f",
+  warn: "#e6bd6e", bad: "#ec948c", comment: "#8fa6e8", instrument: "#7f95ab", unseen: "#4a5563",
+};
+
 const COLOURS = ["#6cb8c4", "#8fa6e8", "#e0b76e", "#86c596", "#c99bdb", "#e69a8d", "#b4c272", "#d890b3", "#9fb0c0"];
 
 /** A name's colour follows from its place in the pack, so that it is the same on every page. */
-export const colour = (names, name) => (names.includes(name) ? COLOURS[names.indexOf(name) % COLOURS.length] : "#66717f");
+export const colour = (names, name) =>
+  names.includes(name) ? COLOURS[names.indexOf(name) % COLOURS.length] : TONES.grey;

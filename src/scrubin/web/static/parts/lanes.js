@@ -1,8 +1,10 @@
 // Draws a timeline's lanes. A lane is { name, spans, kind }, and a span is { start, end, colour, text }.
-import { clock } from "./format.js";
+import { TONES, clock } from "./format.js";
 
+// Lengths are in pixels.
 export const AXIS = 22;
 const HEIGHTS = { stages: 28, bars: 17, marks: 20 };
+/** Steps that suit an axis of time, in seconds. */
 export const TICKS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 14400];
 
 export const laneHeight = (lane) => HEIGHTS[lane.kind];
@@ -11,9 +13,9 @@ function drawAxis(pen, view, width, height) {
   const step = TICKS.find((each) => (each / view.length) * width >= 80) ?? TICKS.at(-1);
   for (let time = Math.ceil(view.start / step) * step; time < view.start + view.length; time += step) {
     const x = Math.round(((time - view.start) / view.length) * width);
-    pen.fillStyle = "#262e38";
+    pen.fillStyle = TONES.line;
     pen.fillRect(x, 6, 1, height);
-    pen.fillStyle = "#97a3b1";
+    pen.fillStyle = TONES.muted;
     if (x < width - 44) pen.fillText(clock(time), x + 5, 11);
   }
 }
@@ -30,10 +32,10 @@ function drawSpan(pen, kind, span, left, right, top, height) {
     pen.beginPath();
     pen.roundRect(left + 0.5, top + 2, right - left - 1.5, height - 4, 4);
     pen.fill();
-    if (right - left < 36) return;
+    if (right - left < 36) return; // No room for its name.
     pen.save();
     pen.clip();
-    pen.fillStyle = span.ink ?? "#10151a";
+    pen.fillStyle = span.ink ?? TONES.dark;
     pen.fillText(span.text, Math.max(left, 0) + 8, top + height / 2 + 0.5);
     pen.restore();
   }
@@ -41,7 +43,8 @@ function drawSpan(pen, kind, span, left, right, top, height) {
 
 export function drawLanes(canvas, lanes, view) {
   const [width, height] = [canvas.clientWidth, canvas.clientHeight];
-  [canvas.width, canvas.height] = [width * devicePixelRatio, height * devicePixelRatio];
+  canvas.width = width * devicePixelRatio;
+  canvas.height = height * devicePixelRatio;
   const pen = canvas.getContext("2d");
   pen.scale(devicePixelRatio, devicePixelRatio);
   Object.assign(pen, { font: `500 12px ${getComputedStyle(canvas).fontFamily}`, textBaseline: "middle" });

@@ -2,7 +2,8 @@
 
 /** `options` is an object, or a list of pairs. */
 export function query(options) {
-  const given = (Array.isArray(options) ? options : Object.entries(options)).filter(([, value]) => value != null && value !== "");
+  const pairs = Array.isArray(options) ? options : Object.entries(options);
+  const given = pairs.filter(([, value]) => value != null && value !== "");
   return given.length ? `?${new URLSearchParams(given)}` : "";
 }
 

@@ -1,7 +1,7 @@
 // The video, with its controls. A format that the browser cannot play waits for its proxy.
 import { playable, url } from "./api.js";
-import { iconButton, select } from "./controls.js";
-import { clamp, fill, h } from "./dom.js";
+import { iconButton, select, toggleButton } from "./controls.js";
+import { clamp, fill, h, setText } from "./dom.js";
 import { clock } from "./format.js";
 import { icon } from "./icons.js";
 import { failed, loading } from "./states.js";
@@ -15,24 +15,44 @@ export class Player {
 
   constructor(item, signal, time = 0) {
     Object.assign(this, { item, signal, duration: item.duration ?? 0, time });
-    const video = (this.video = h("video", { playsinline: true, muted: true, onclick: () => this.toggle() }));
-    video.muted = true;
-    [this.cover, this.overlay] = [h("div", { class: "cover" }), h("div", { class: "overlay" })];
-    this.picture = h("div", { class: "picture" }, video, this.overlay);
+    this.video = h("video", { playsinline: true, onclick: this.toggle });
+    this.video.muted = true;
+    this.cover = h("div", { class: "cover" });
+    this.overlay = h("div", { class: "overlay" });
+    this.extras = h("div", { class: "extras" });
+    this.picture = h("div", { class: "picture" }, this.video, this.overlay);
     this.screen = h("div", { class: "screen" }, this.picture, this.cover);
-    const play = iconButton("play", "Play or pause", () => this.toggle());
-    const sound = iconButton("sound", "Sound", () => (sound.ariaPressed = !(video.muted = !video.muted)), { "aria-pressed": "false" });
+    this.element = h("section", { class: "player" }, this.screen, this.#transport());
+    this.ready = new Promise((resolve) => this.video.addEventListener("loadeddata", resolve));
+    this.#listen();
+    this.#load();
+  }
+
+  #transport() {
+    const { video } = this;
+    const play = iconButton("play", "Play or pause", this.toggle);
+    video.onplay = video.onpause = () => {
+      fill(play, icon(video.paused ? "play" : "pause"));
+      this.#tick();
+    };
     const now = h("b");
+    this.watch((time) => setText(now, clock(time)));
     const speeds = select("speed", SPEEDS.map((each) => [each, `${each}×`]), 1, { "aria-label": "Speed" });
     speeds.onchange = () => (video.playbackRate = speeds.value);
-    this.extras = h("div", { class: "extras" });
-    this.element = h("section", { class: "player" }, this.screen,
-      h("div", { class: "transport" }, iconButton("back", "Back 5 s", () => this.skip(-5)), play, iconButton("forward", "Forward 5 s", () => this.skip(5)),
-        h("time", {}, now, ` / ${clock(this.duration)}`), this.extras, speeds, sound,
-        iconButton("expand", "Full screen", () => this.screen.requestFullscreen())));
-    this.watch((moment) => now.textContent !== clock(moment) && fill(now, clock(moment)));
     video.onratechange = () => (speeds.value = video.playbackRate);
-    video.onplay = video.onpause = () => (fill(play, icon(video.paused ? "play" : "pause")), this.#tick());
+    return h("div", { class: "transport" },
+      iconButton("back", "Back 5 s", () => this.skip(-5)),
+      play,
+      iconButton("forward", "Forward 5 s", () => this.skip(5)),
+      h("time", {}, now, ` / ${clock(this.duration)}`),
+      this.extras,
+      speeds,
+      toggleButton("sound", "Sound", (isOn) => (video.muted = !isOn)),
+      iconButton("expand", "Full screen", () => this.screen.requestFullscreen()));
+  }
+
+  #listen() {
+    const { video } = this;
     video.ontimeupdate = () => this.#tick();
     video.onloadedmetadata = () => {
       if (!video.videoWidth) return this.#recover(); // Only its sound can be played.
@@ -40,10 +60,12 @@ export class Player {
       video.currentTime = this.time;
     };
     video.onloadeddata = () => video.videoWidth && fill(this.cover);
-    this.ready = new Promise((resolve) => video.addEventListener("loadeddata", resolve));
     video.onerror = () => this.#recover();
-    signal.addEventListener("abort", () => (video.removeAttribute("src"), video.load()));
-    this.#load();
+    this.signal.addEventListener("abort", () => {
+      // Or it would keep its connection after the page is left.
+      video.removeAttribute("src");
+      video.load();
+    });
   }
 
   watch(watcher) {
@@ -78,7 +100,9 @@ export class Player {
 
   /** Browsers differ in what they play, and give up at a damaged frame, so a failure is first met with a proxy. */
   #recover() {
-    if (this.video.error?.code === MediaError.MEDIA_ERR_NETWORK) return this.#fail(new Error("the recording could not be read. Is its drive connected?"));
+    if (this.video.error?.code === MediaError.MEDIA_ERR_NETWORK) {
+      return this.#fail(new Error("the recording could not be read. Is its drive connected?"));
+    }
     if (this.#hasFailed) return this.#fail(new Error("this browser cannot play the recording"));
     this.#hasFailed = true;
     this.#load();

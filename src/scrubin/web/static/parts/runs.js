@@ -1,36 +1,45 @@
 // A review's lanes, as the timeline draws them.
-import { colour, plain, title } from "./format.js";
+import { TONES, colour, title } from "./format.js";
 
 export const covering = (runs, time) => runs.filter((run) => run.start <= time && time < run.end);
 
 export const phaseColour = (review, name) => colour(Object.keys(review.vocabulary.phases), name);
 
-export const marks = (name, items, describe) => ({ name, kind: "marks", spans: items.map(describe) });
+export const byStart = (one, other) => one.start - other.start;
+
+export const standingAdvice = (review) =>
+  review.advice.filter((each) => each.verdict !== "rejected").map((each) => each.feedback);
 
 export function stageLanes(review) {
   const { phase, step } = review.lanes;
-  const label = (run) => `${title(run.name)}${run.corrected ? " •" : ""}`;
-  const shade = (run) => `${phaseColour(review, covering(phase, (run.start + run.end) / 2)[0]?.name)}55`;
+  const text = (run) => `${title(run.name)}${run.corrected ? " •" : ""}`;
+  const phaseSpan = (run) => ({ ...run, text: text(run), colour: phaseColour(review, run.name) });
+  function stepSpan(run) {
+    const [within] = covering(phase, (run.start + run.end) / 2);
+    const seeThrough = `${phaseColour(review, within?.name)}55`;
+    return { ...run, text: text(run), colour: seeThrough, ink: TONES.text };
+  }
   return [
-    { name: "Phase", kind: "stages", spans: phase.map((run) => ({ ...run, text: label(run), colour: phaseColour(review, run.name) })) },
-    { name: "Step", kind: "stages", spans: step.map((run) => ({ ...run, text: label(run), colour: shade(run), ink: "#e2e7ed" })) },
+    { name: "Phase", kind: "stages", spans: phase.map(phaseSpan) },
+    { name: "Step", kind: "stages", spans: step.map(stepSpan) },
   ];
 }
+
+const bars = (name, runs, tone) =>
+  ({ name, kind: "bars", spans: runs.map((run) => ({ ...run, text: title(run.name), colour: tone })) });
+
+const mark = (time, text, tone) => ({ start: time, end: time, text, colour: tone });
 
 export function allLanes(review) {
-  const bars = (name, runs, shade) => ({ name, kind: "bars", spans: runs.map((run) => ({ ...run, text: title(run.name), colour: shade })) });
   const instruments = [...Map.groupBy(review.lanes.instrument, (run) => run.name)];
   const unseen = review.lanes.view.filter((run) => run.name !== "inside");
-  const notes = [
-    ...review.advice.map(({ feedback: { start, text }, verdict }) => ({ start, text, colour: verdict === "rejected" ? "#66717f" : "#e6bd6e" })),
-    ...review.comments.map(({ time, text }) => ({ start: time, text, colour: "#8fa6e8" })),
-  ].sort((one, other) => one.start - other.start);
+  const advice = review.advice.map(({ feedback, verdict }) =>
+    mark(feedback.start, feedback.text, verdict === "rejected" ? TONES.grey : TONES.warn));
+  const comments = review.comments.map(({ time, text }) => mark(time, text, TONES.comment));
   return [
     ...stageLanes(review),
-    ...instruments.map(([name, runs]) => bars(title(name), runs, "#7f95ab")),
-    ...(unseen.length ? [bars("Not inside", unseen, "#4a5563")] : []),
-    marks("Advice, notes", notes, (note) => ({ ...note, end: note.start })),
+    ...instruments.map(([name, runs]) => bars(title(name), runs, TONES.instrument)),
+    ...(unseen.length ? [bars("Not inside", unseen, TONES.unseen)] : []),
+    { name: "Advice, notes", kind: "marks", spans: [...advice, ...comments].sort(byStart) },
   ];
 }
-
-export const runTriplet = (run) => plain(run.name).replaceAll("/", " · ");

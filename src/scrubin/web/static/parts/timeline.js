@@ -3,8 +3,10 @@ import { iconButton } from "./controls.js";
 import { clamp, drag, fill, h, percent } from "./dom.js";
 import { clock } from "./format.js";
 import { AXIS, drawLanes, laneHeight } from "./lanes.js";
+import { covering } from "./runs.js";
 
-const SHORTEST_VIEW = 10;
+const SHORTEST_VIEW = 10; // Seconds.
+const MARK_REACH = 7; // Pixels within which a click is on a mark.
 const MOST_HANDLES = 150;
 
 export class Timeline {
@@ -18,14 +20,17 @@ export class Timeline {
     this.duration = Math.max(duration, 1);
     this.view = { start: 0, length: this.duration };
     this.canvas = h("canvas", { role: "img", "aria-label": "Timeline" });
-    [this.playhead, this.tip, this.grips, this.names] = ["playhead", "tip", "grips", "names"].map((name) => h("div", { class: name }));
+    this.playhead = h("div", { class: "playhead" });
+    this.tip = h("div", { class: "tip" });
+    this.grips = h("div");
+    this.names = h("div", { class: "names" });
     this.track = h("div", { class: "track" }, this.canvas, this.grips, this.playhead, this.tip);
     const zooms = h("div", { class: "zooms" },
       iconButton("minus", "Zoom out", () => this.zoom(2)), iconButton("plus", "Zoom in", () => this.zoom(0.5)));
     this.element = h("section", { class: "timeline" }, h("div", {}, zooms, this.names), this.track);
     this.canvas.onpointerdown = (event) => {
-      const span = this.#spanAt(event);
-      seek(span?.isMark ? span.start : this.#timeAt(event));
+      const mark = this.#laneAt(event)?.kind === "marks" && this.#spanAt(event);
+      seek(mark ? mark.start : this.#timeAt(event));
       drag(event, (moved) => seek(this.#timeAt(moved)));
     };
     this.canvas.onpointermove = (event) => this.#describe(event);
@@ -34,8 +39,10 @@ export class Timeline {
   }
 
   show(lanes, handles = this.handles) {
-    [this.lanes, this.handles] = [lanes, handles];
-    fill(this.names, lanes.map((lane) => h("div", { class: lane.kind, style: { height: `${laneHeight(lane)}px` } }, lane.name)));
+    this.lanes = lanes;
+    this.handles = handles;
+    const name = (lane) => h("div", { class: lane.kind, style: { height: `${laneHeight(lane)}px` } }, lane.name);
+    fill(this.names, lanes.map(name));
     this.canvas.style.height = `${lanes.reduce((sum, lane) => sum + laneHeight(lane), AXIS + 4)}px`;
     this.#drawSoon();
   }
@@ -54,6 +61,8 @@ export class Timeline {
 
   #share = (time) => (time - this.view.start) / this.view.length;
 
+  #seconds = (pixels) => (pixels / this.canvas.clientWidth) * this.view.length;
+
   #placePlayhead() {
     this.playhead.style.left = percent(this.#share(this.time));
   }
@@ -61,6 +70,10 @@ export class Timeline {
   #look(start, length) {
     this.view = { start: clamp(start, 0, this.duration - length), length };
     this.#drawSoon();
+  }
+
+  #pan(pixels) {
+    this.#look(this.view.start + this.#seconds(pixels), this.view.length);
   }
 
   #drawSoon() {
@@ -74,12 +87,16 @@ export class Timeline {
   }
 
   #grip(handle) {
-    const allowed = (event) => clamp(Math.round(this.#timeAt(event)), handle.lowest, handle.highest);
     const height = laneHeight(this.lanes[0]);
-    const style = { left: percent(this.#share(handle.time)), top: `${AXIS + handle.row * height}px`, height: `${height}px` };
+    const top = AXIS + handle.row * height;
+    const style = { left: percent(this.#share(handle.time)), top: `${top}px`, height: `${height}px` };
+    const move = (event) => {
+      handle.time = clamp(Math.round(this.#timeAt(event)), handle.lowest, handle.highest);
+      handle.move(handle.time);
+    };
     const onpointerdown = (event) => {
       const from = handle.time;
-      drag(event, (moved) => handle.move((handle.time = allowed(moved))), () => handle.time !== from && handle.drop(handle.time));
+      drag(event, move, () => handle.time !== from && handle.drop(handle.time));
     };
     return h("div", { class: "grip", title: handle.label, onpointerdown, style });
   }
@@ -89,14 +106,19 @@ export class Timeline {
     return clamp(this.view.start + ((event.clientX - left) / width) * this.view.length, 0, this.duration);
   }
 
+  #laneAt(event) {
+    let top = AXIS;
+    for (const lane of this.lanes) {
+      if (top <= event.offsetY && event.offsetY < top + laneHeight(lane)) return lane;
+      top += laneHeight(lane);
+    }
+  }
+
   #spanAt(event) {
-    let y = event.offsetY - AXIS;
-    const lane = y >= 0 && this.lanes.find((each) => (y -= laneHeight(each)) < 0);
-    if (!lane) return null;
-    const [time, reach] = [this.#timeAt(event), (7 / this.canvas.clientWidth) * this.view.length];
-    const isMark = lane.kind === "marks";
-    const span = lane.spans.find(({ start, end }) => (isMark ? Math.abs(start - time) <= reach : start <= time && time < end));
-    return span && { ...span, isMark };
+    const lane = this.#laneAt(event);
+    const time = this.#timeAt(event);
+    if (lane?.kind !== "marks") return lane && covering(lane.spans, time)[0];
+    return lane.spans.find(({ start }) => Math.abs(start - time) <= this.#seconds(MARK_REACH));
   }
 
   #describe(event) {
@@ -106,9 +128,10 @@ export class Timeline {
   }
 
   #wheel(event) {
-    const sideways = event.shiftKey ? event.deltaX + event.deltaY : Math.abs(event.deltaX) > Math.abs(event.deltaY) && event.deltaX;
-    if (event.ctrlKey || event.metaKey) this.zoom(Math.exp(clamp(event.deltaY, -40, 40) / 100), this.#timeAt(event));
-    else if (sideways) this.#look(this.view.start + (sideways / this.canvas.clientWidth) * this.view.length, this.view.length);
+    const { deltaX, deltaY } = event;
+    if (event.ctrlKey || event.metaKey) this.zoom(Math.exp(clamp(deltaY, -40, 40) / 100), this.#timeAt(event));
+    else if (event.shiftKey) this.#pan(deltaX + deltaY);
+    else if (Math.abs(deltaX) > Math.abs(deltaY)) this.#pan(deltaX);
     else return;
     event.preventDefault();
   }
