@@ -1,16 +1,20 @@
+import re
 import shutil
+from pathlib import Path
 
 import pytest
 import tomli_w
 from hypothesis import given
 from hypothesis import strategies as st
-from support.coach import advice, loaded
+from support.coach import advice, loaded, run
+from support.sample import observation
 
 from scrubin import ScrubinError
+from scrubin.coaching.coach import Coach
 from scrubin.coaching.config import CoachConfig, Example, Lexicon, Term
 from scrubin.coaching.loading import LoadedCoach
 from scrubin.coaching.scene import Situation
-from scrubin.pack import Pack
+from scrubin.pack import Description, Pack
 
 POINT = """
 [playbook.look]
@@ -46,11 +50,6 @@ def test_a_few_lines_make_a_playbook_which_claims_no_review(tmp_path):
         (POINT.replace('instruments = ["hook"]', "seconds = 3"), "name a phase"),
         (POINT + 'source = "nowhere"', "'nowhere' is no source"),
         (POINT + RULE.replace("liver", "livre"), "rules.no: 'livre' is no target"),
-        (POINT + RULE, "playbook.look could never be said: it breaks the rule no: It tears."),
-        (POINT + 'says = "Do not retract the liver."', "do not plainly ask for"),
-        (POINT + 'adds = "It is safe to divide."', "reassure with 'safe'"),
-        (POINT + 'adds = "Then staple the liver."\n' + RULE.replace("retract", "cut"), "lists staple on liver"),
-        (POINT.replace('"] }', '"], motion.speed = { above = 2, below = 1 } }'), "nothing is both above 2 and below 1"),
         ("timing.repeat = nan" + POINT, "finite"),
         (POINT + "#" * 3_000_000, "larger than 2 MB"),
         ("".join(POINT.replace("look", f"p{number}") for number in range(201)), "at most 200"),
@@ -61,6 +60,26 @@ def test_a_few_lines_make_a_playbook_which_claims_no_review(tmp_path):
 def test_a_faulty_file_is_refused_with_its_cause(tmp_path, text, message):
     with pytest.raises(ScrubinError, match=message):
         opened(tmp_path, text)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (POINT + RULE, "it breaks the rule no: It tears."),
+        (POINT + 'says = "Do not retract the liver."', "do not plainly ask for"),
+        (POINT + 'adds = "It is safe to divide."', "reassure with 'safe'"),
+        (POINT + 'adds = "Then staple the liver."\n' + RULE.replace("retract", "cut"), "lists staple on liver"),
+        (POINT.replace('"] }', '"], motion.speed = { above = 2, below = 1 } }'), "nothing is both above 2 and below 1"),
+    ],
+    ids=lambda value: value[-30:],
+)
+def test_a_point_that_can_never_be_said_is_named_once_and_the_others_speak(tmp_path, caplog, text, message):
+    text += '\n[playbook.other]\nwhen.instruments = ["hook"]\nadvice = { target = "gallbladder", polarity = "do" }'
+    opened(tmp_path, text)
+    given = run(Coach(opened(tmp_path, text)), [observation(second, "hook") for second in range(40)])
+    assert [each.evidence.point for each in given] == ["other"]
+    [warning] = caplog.messages
+    assert re.search(f"coach.toml: playbook.look stays silent: .*{message}", warning)
 
 
 def test_a_strangers_text_stays_text(tmp_path):
@@ -78,13 +97,49 @@ def test_any_text_in_a_point_is_loaded_or_refused_in_one_line(tmp_path_factory, 
         assert "coach.toml: playbook.look" in str(error)  # noqa: PT017
     else:
         point = own.config.playbook["look"]
-        assert own.wordings(point.advice, point)[0].isprintable()
+        assert own.wordings(point.advice, point)[0].isprintable() or own.why_never_said(point.advice, point)
 
 
 def test_the_advice_that_the_first_release_stored_opens_whole():
     stored = LoadedCoach.of(Pack.open("box-trainer"))
     assert (len(stored.adviser.learned.cases), len(stored.config.examples), len(stored.config.rules)) == (24, 13, 5)
     assert [stored.why_never_said(each) for each in stored.adviser.learned.candidates] == [None] * 7
+
+
+def test_the_example_that_the_first_release_documented_coaches(tmp_path, caplog):
+    own = opened(tmp_path, Path(__file__).with_name("released_coach.toml").read_text(encoding="utf-8"))
+    [given] = run(Coach(own), [observation(second, "scissors", phase="clipping_cutting") for second in range(3)])
+    assert (given.text, caplog.messages) == ("Check the cystic duct before you cut. Can you see both tips?", [])
+
+
+def without_does(pack):
+    about = pack.about.model_dump()
+    for instrument in about["procedure"]["instruments"].values():
+        instrument["does"] = {}
+    return Pack(pack.folder, Description(**about))
+
+
+@pytest.mark.parametrize("action", ["cut", "staple"])
+def test_a_point_needs_no_does_list_and_its_rule_still_holds(caplog, action):
+    config = CoachConfig(
+        lexicon={"actions": {"staple": {}}},
+        rules={"wait": {"why": "Too early.", "actions": [action], "targets": ["gut"], "phases": ["preparation"]}},
+        playbook={"now": {"when": {"instruments": ["hook"]}, "advice": advice(f"- {action} gut do")}},
+    )
+    own = LoadedCoach(without_does(loaded().pack), config)
+    early, late = (
+        run(Coach(own), [observation(second, "hook", phase=phase) for second in range(3)])
+        for phase in ("preparation", "clipping_cutting")
+    )
+    assert (early, [each.text for each in late], caplog.messages) == ([], [f"{action.title()} the gut."], [])
+
+
+def test_learned_advice_that_no_does_list_vouches_for_is_named_and_the_rest_stays(caplog):
+    stored = LoadedCoach.of(Pack.open("box-trainer"))
+    rule = {"why": "It tears.", "actions": ["cut"], "targets": ["flap"]}
+    own = LoadedCoach(without_does(stored.pack), CoachConfig(rules={"spare": rule}), stored.adviser)
+    assert 0 < len(caplog.messages) < len(own.adviser.learned.candidates)
+    assert "'Hold the flap with the grasper.' stays silent: no instrument lists hold on flap" in caplog.text
 
 
 def test_teaching_keeps_what_a_person_wrote(tmp_path):

@@ -123,6 +123,13 @@ def test_a_rule_on_every_action_spares_the_checks():
     assert "breaks the rule hands_off" in taught_objection("- irrigate common_bile_duct do", config)
 
 
+def test_an_instrument_that_a_rule_keeps_off_a_structure_may_not_be_used_to_check_it():
+    rule = Rule(why="It is hot.", instruments=["hook"], targets=["ureter"])
+    config = GALL.config.model_copy(update={"rules": {"keep_off": rule}})
+    assert taught_objection("- check ureter do", config) is None
+    assert "breaks the rule keep_off" in taught_objection("hook check ureter do", config)
+
+
 def test_wording_and_rules_work_on_an_ontology_that_the_pack_lacks():
     known = Vocabulary(Lexicon.of(Ontology.open("robotic-urology")), Procedure(title="Any", phases={"all": {}}))
     target = next(iter(known.names("target")))

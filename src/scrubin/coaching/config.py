@@ -1,5 +1,6 @@
 """A pack's coach.toml: its safety rules, playbook, definitions, lexicon and examples."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
@@ -15,7 +16,9 @@ from scrubin.storage import appearing_whole
 from scrubin.textfiles import MEGABYTE, check_size, file_size, read_toml
 
 _LARGEST_FILE = 2 * MEGABYTE
-_MOST_ENTRIES, _MOST_TERMS, _MOST_MENTIONS = 200, 1000, 20_000
+_MOST_ENTRIES = 200  # Rules, points, or names in one list.
+_MOST_TERMS = 1000  # In each slot of the lexicon.
+_MOST_MENTIONS = 20_000
 
 Slot = Literal["instrument", "action", "target"]
 SLOTS: tuple[Slot, ...] = ("instrument", "action", "target")
@@ -23,6 +26,7 @@ Measure = Literal["speed", "turns", "along", "across", "camera"]
 
 
 def _without_strays(table: object) -> object:
+    """An event's `Advice` passes over keys that it does not know, but here one is a typing mistake."""
     if isinstance(table, dict) and (strays := table.keys() - Advice.model_fields.keys()):
         raise ValueError(f"advice has no {min(strays)!r}")
     return table
@@ -69,21 +73,23 @@ class Lexicon(Settings):
         return self
 
     @classmethod
+    def by_slot(cls, terms: Callable[[Slot], dict[str, Term]]) -> Self:
+        return cls(instruments=terms("instrument"), actions=terms("action"), targets=terms("target"))
+
+    @classmethod
     def of(cls, ontology: Ontology) -> Self:
-        tables = (ontology.instruments, ontology.actions, ontology.targets)
-        instruments, actions, targets = (
-            {name: Term(mentions=tag.mentions) for name, tag in tags.items()} for tags in tables
-        )
-        return cls(instruments=instruments, actions=actions, targets=targets)
+        tags = {"instrument": ontology.instruments, "action": ontology.actions, "target": ontology.targets}
+        return cls.by_slot(lambda slot: {name: Term(mentions=tag.mentions) for name, tag in tags[slot].items()})
 
     def terms(self, slot: Slot) -> dict[str, Term]:
         return {"instrument": self.instruments, "action": self.actions, "target": self.targets}[slot]
 
     def __or__(self, other: "Lexicon") -> "Lexicon":
-        def merged(ours: dict[str, Term], theirs: dict[str, Term]) -> dict[str, Term]:
+        def merged(slot: Slot) -> dict[str, Term]:
+            ours, theirs = self.terms(slot), other.terms(slot)
             return {name: ours.get(name, Term()) | theirs.get(name, Term()) for name in ours | theirs}
 
-        return Lexicon(**{f"{slot}s": merged(self.terms(slot), other.terms(slot)) for slot in SLOTS})
+        return Lexicon.by_slot(merged)
 
 
 class Timing(Settings):
@@ -134,12 +140,6 @@ class Range(Settings):
     above: float = 0
     below: float | None = None
 
-    @model_validator(mode="after")
-    def _holds_something(self) -> Self:
-        if self.below is not None and self.below < self.above:
-            raise ValueError(f"nothing is both above {self.above:g} and below {self.below:g}")
-        return self
-
     def holds(self, value: float | None) -> bool:
         return value is not None and value >= self.above and (self.below is None or value <= self.below)
 
@@ -169,6 +169,10 @@ class When(Settings):
         if self.motion.keys() - {"camera"} and not self.instruments:
             raise ValueError("name the instruments whose motion is meant")
         return self
+
+    def why_never_due(self) -> str | None:
+        empty = (each for each in self.motion.values() if not each.holds(each.above))
+        return next((f"nothing is both above {each.above:g} and below {each.below:g}" for each in empty), None)
 
 
 class Point(Settings):

@@ -1,6 +1,8 @@
 """A pack's coach, loaded and checked."""
 
 from collections.abc import Collection, Iterable, Iterator
+from functools import cache
+from logging import getLogger
 from typing import Self
 
 from scrubin.coaching.config import SLOTS, CoachConfig, Lexicon, Point, Term
@@ -14,19 +16,22 @@ from scrubin.pack import ADVICE, COACH, Pack
 
 
 class LoadedCoach:
-    """It holds nothing of any one stream."""
+    """It holds nothing of any one stream. Advice that safety always refuses is reported, and the rest is given."""
 
     def __init__(self, pack: Pack, config: CoachConfig, adviser: Adviser | None = None) -> None:
         self.pack, self.config, self.adviser = pack, config, adviser
+        learned = adviser.learned.candidates if adviser else []
         with reading(pack.folder / ADVICE):  # The rules have to know every name that can be said.
-            lexicon = config.lexicon | _names_in(adviser.learned.candidates if adviser else [])
+            lexicon = config.lexicon | _names_in(learned)
         with reading(pack.folder / COACH):
             self.vocabulary = Vocabulary(lexicon, pack.about.procedure)
             self._check_names()
             self.phrasing, self.safety = Phrasing(self.vocabulary, config.examples), Safety(config, self.vocabulary)
-            for name, point in config.playbook.items():
-                if objection := self.why_never_said(point.advice, point):
-                    raise ValueError(f"playbook.{name} could never be said: {objection}")
+        for name, point in config.playbook.items():
+            if reason := point.when.why_never_due() or self.why_never_said(point.advice, point):
+                _warn_once(f"{pack.folder / COACH}: playbook.{name} stays silent: {reason}")
+        for text, reason in self.never_said(learned).items():
+            _warn_once(f"{pack.folder / ADVICE}: the learned advice {text!r} stays silent: {reason}")
 
     @classmethod
     def of(cls, pack: Pack, device: str = "auto") -> Self:
@@ -51,7 +56,13 @@ class LoadedCoach:
         return [followed_up(opening, point) for opening in openings]
 
     def why_never_said(self, advice: Advice, point: Point | None = None) -> str | None:
-        return self.safety.objection(advice, next(iter(self.wordings(advice, point)), ""), None)
+        """The objection to its best wording, if there is one to each."""
+        objections = [self.safety.objection(advice, text, None) for text in self.wordings(advice, point) or [""]]
+        return objections[0] if all(objections) else None
+
+    def never_said(self, learned: Iterable[Advice]) -> dict[str, str]:
+        """The wording of each piece that safety always refuses, with the reason."""
+        return {self.phrasing(each) or "": reason for each in learned if (reason := self.why_never_said(each))}
 
     def _check_names(self) -> None:
         """A misspelt rule would guard nothing, and a misspelt point would never be due."""
@@ -78,8 +89,14 @@ class LoadedCoach:
                 yield place, kind, getattr(point.when, f"{kind}s"), getattr(procedure, f"{kind}s")
 
 
+@cache
+def _warn_once(message: str) -> None:
+    """A library loads the coach again for each video."""
+    getLogger("scrubin").warning("%s", message)
+
+
 def _names_in(advice: list[Advice]) -> Lexicon:
-    return Lexicon(**{f"{slot}s": {name: Term() for each in advice if (name := getattr(each, slot))} for slot in SLOTS})
+    return Lexicon.by_slot(lambda slot: {name: Term() for each in advice if (name := getattr(each, slot))})
 
 
 def followed_up(opening: str, point: Point | None) -> str:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from scrubin.coaching.config import CoachConfig
+from scrubin.coaching.harm import Protection
 from scrubin.coaching.rules import Rules, Slots
 from scrubin.coaching.scene import Situation
 from scrubin.coaching.verbs import Mood, Use, VerbFinder, sentences
@@ -25,6 +26,7 @@ _POLARITIES: dict[Mood, tuple[Polarity, ...]] = {
 class Safety:
     def __init__(self, config: CoachConfig, vocabulary: Vocabulary) -> None:
         self._vocabulary, self._rules, self._verbs = vocabulary, Rules(config, vocabulary), VerbFinder(vocabulary)
+        self._protection = Protection(config, vocabulary, self._rules.protected_targets())
 
     def objection(self, advice: Advice, text: str, now: Situation | None) -> str | None:
         """Why this must not be said now. With `now` null: why it must never be said."""
@@ -32,10 +34,11 @@ class Safety:
 
     def _to_triplet(self, advice: Advice, now: Situation | None) -> Iterator[str]:
         # What is forbidden is seldom among the targets that a pack lists for an action.
-        if not self._vocabulary.can(*advice.slots[: 3 if advice.polarity == "do" else 2]):
+        target = advice.target if advice.polarity == "do" else None
+        if not self._vocabulary.can(advice.instrument, advice.action, target):
             yield "the pack does not list this triplet as possible"
         yield from self._rules.broken(Slots.of(advice), advice.polarity, now)
-        yield from self._rules.unvouched(advice)
+        yield from self._protection.objections_to_advice(advice)
 
     def _to_text(self, advice: Advice, text: str, now: Situation | None) -> Iterator[str]:
         if not (1 <= len(sentences(text)) <= MOST_SENTENCES and text.isprintable()):
@@ -50,8 +53,8 @@ class Safety:
             for polarity in _POLARITIES[use.mood]:
                 for broken in self._rules.broken(said, polarity, now):
                     yield f"{use.verb!r} can be read as {'an order' if polarity == 'do' else 'forbidden'}, and {broken}"
-        for use in commands:
-            yield from self._rules.unlisted_harm(use.verb, use.actions or {use.verb}, use.targets)
+        for command in commands:
+            yield from self._protection.objections_to_command(command, advice)
 
     def _to_polarity(self, advice: Advice, text: str, uses: list[Use]) -> Iterator[str]:
         is_order = advice.polarity == "do"

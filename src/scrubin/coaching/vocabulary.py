@@ -10,7 +10,7 @@ from scrubin.mining.ontology import Ontology
 from scrubin.mining.reader import Reader
 from scrubin.mining.words import Phrase, phrase_of
 from scrubin.narration.terms import spoken
-from scrubin.procedure import ANY_ACTION, ANY_INSTRUMENT, Noun, Procedure
+from scrubin.procedure import ANY_ACTION, ANY_INSTRUMENT, Entry, Noun, Procedure
 
 ARTICLES = ("the", "a", "an", "some", "your", "any", "each")
 _TABLES = dict(zip(SLOTS, ONTOLOGY_SLOTS, strict=True))
@@ -39,11 +39,11 @@ class Vocabulary:
                 for action, targets in instrument.does.items():
                     self.does.setdefault(action, {}).setdefault(name, set()).update(targets)
 
-    def names(self, slot: Slot) -> Collection[str]:
-        return dict.fromkeys([*self._nouns.get(slot, self.procedure.actions), *self.lexicon.terms(slot)])
+    def in_pack(self, slot: Slot) -> Mapping[str, Entry]:
+        return self.procedure.actions if slot == "action" else self._nouns[slot]
 
-    def is_the_packs(self, slot: Slot, name: str | None) -> bool:
-        return name in self._nouns.get(slot, self.procedure.actions)
+    def names(self, slot: Slot) -> Collection[str]:
+        return dict.fromkeys([*self.in_pack(slot), *self.lexicon.terms(slot)])
 
     def term(self, slot: Slot, name: str) -> Term:
         return self.lexicon.terms(slot).get(name, Term())
@@ -77,9 +77,12 @@ class Vocabulary:
 
     def possible_words(self, slot: Slot, name: str, with_mentions: bool = True) -> set[Phrase]:
         """All that may mean this name, even where mining takes it for another."""
-        table, listed = _TABLES[slot], self._pack_ontology.tags(_TABLES[slot]).get(name)
-        said = [self.said(slot, name), *(listed.mentions if listed else ())]
-        said += self.term(slot, name).mentions if with_mentions else []
+        table, said = _TABLES[slot], [self.said(slot, name)]
+        if listed := self._pack_ontology.tags(table).get(name):
+            said += listed.mentions
+        if with_mentions:
+            said += self.term(slot, name).mentions
+        # Alone in an ontology, it shares no synonym with another name.
         return _phrases(Ontology.of(None, {table: {name: said}}).tags(table)[name].mentions)
 
     def pack_action(self, verb: str) -> str | None:
@@ -91,10 +94,10 @@ class Vocabulary:
         able = self.does.get(action or "")
         if not able or action == ANY_ACTION:
             return True
-        is_listed = self.is_the_packs("instrument", instrument) or self.term("instrument", instrument or "").does
+        is_listed = instrument in self.procedure.instruments or self.term("instrument", instrument or "").does
         if is_listed and instrument != ANY_INSTRUMENT:
             able = {name: targets for name, targets in able.items() if name in (instrument, ANY_INSTRUMENT)}
-        is_free = not self.is_the_packs("target", target)
+        is_free = target not in self.procedure.targets
         return any(is_free or not targets or target in targets for targets in able.values())
 
     @cached_property

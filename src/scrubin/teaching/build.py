@@ -100,9 +100,7 @@ def teach(
         unseen_remarks=len(remarks) - seen,
         tasks=tasks,
         unused_tasks=sorted(named_tasks - {*Context.of(procedure).tasks, *tasks.values()}),
-        never_said={
-            coach.phrasing(each) or "": reason for each in learned.candidates if (reason := coach.why_never_said(each))
-        },
+        never_said=coach.never_said(learned.candidates),
         learned=learned,
         by_case=by_case,
         tested=score(heads, lessons[len(taught) :]) if tested else None,

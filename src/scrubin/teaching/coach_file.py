@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 import numpy as np
 
 from scrubin.arrays import Floats
-from scrubin.coaching.config import SLOTS, Definitions, Example, Lexicon, Slot, Term
+from scrubin.coaching.config import Definitions, Example, Lexicon, Slot, Term
 from scrubin.corpus.labels import public_name
 from scrubin.events import Advice
 from scrubin.glossary import Glossary
@@ -70,7 +70,7 @@ def lexicon_of(remarks: Sequence[Remark]) -> Lexicon:
             for tag, mentions in sorted(said.items())
         }
 
-    return Lexicon(**{f"{slot}s": terms(slot) for slot in SLOTS})
+    return Lexicon.by_slot(terms)
 
 
 def examples_of(
