@@ -28,7 +28,10 @@ def test_short_text_is_read_in_the_encoding_that_it_was_saved_in(tmp_path_factor
     assert read_text(path) == text
 
 
-@pytest.mark.parametrize("content", ["желчный пузырь".encode("cp1251"), "text".encode("utf-16-le"), b"\x81\x8d"])
+@pytest.mark.parametrize(
+    "content",
+    ["желчный пузырь".encode("cp1251"), "分离胆囊三角".encode("gbk"), "text".encode("utf-16-le"), b"\x81\x8d"],
+)
 def test_text_in_another_encoding_is_refused(tmp_path, content):
     (tmp_path / "a").write_bytes(content)
     with pytest.raises(ScrubinError, match="save it again as UTF-8"):

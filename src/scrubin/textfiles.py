@@ -6,6 +6,7 @@ import stat
 import tomllib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from io import IncrementalNewlineDecoder
 from pathlib import Path
 from typing import Any, TypeVar
 from unicodedata import normalize
@@ -19,8 +20,9 @@ LARGEST_TOML = LONGEST_LINE = 16 * MEGABYTE
 
 _MOST_PARTS = 10_000_000
 _ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252"]
-_ANOTHER_ALPHABET = re.compile("[À-ÿ]{5}")  # What Cyrillic, Greek or Chinese looks like as Windows-1252.
-_DEEP_KEY = re.compile(r"""(?:^|[{,])[ \t\[]*+(?:(?:[\w \t-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')++\.){100}""", re.M)
+_GARBLED = re.compile("[¡-ÿ]{5}")  # What Cyrillic, Greek or Chinese looks like as Windows-1252.
+_KEY_PART = r"""(?:[\w \t-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')++"""  # Bare or quoted.
+_DEEP_KEY = re.compile(rf"(?:^|[{{,])[ \t\[]*+(?:{_KEY_PART}\.){{100}}", re.MULTILINE)
 
 _Record = TypeVar("_Record")
 
@@ -48,17 +50,24 @@ def read_text(path: Path, largest: int = LARGEST_FILE) -> str:
         match = from_bytes(
             path.read_bytes(), steps=1, chunk_size=0, cp_isolation=_ENCODINGS, preemptive_behaviour=False
         ).best()
-        if match is None or (match == "cp1252" and _ANOTHER_ALPHABET.search(str(match))):
+        text = str(match)
+        if match is None or (match.encoding == "cp1252" and _GARBLED.search(text)):
             raise ValueError("not text in a known encoding; save it again as UTF-8")
-        if "\0" in (text := str(match)):
+        if "\0" in text:
             raise ValueError("it holds NUL characters, so it is damaged or not text; save it again as UTF-8")
-    return normalize("NFC", text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text)
+    return normalize("NFC", IncrementalNewlineDecoder(None, translate=True).decode(text, final=True))
+
+
+def read_nonblank_text(path: Path) -> str:
+    text = read_text(path)
+    if not text or text.isspace():
+        raise ScrubinError(f"{path}: the file is empty")
+    return text
 
 
 def _nested_text(path: Path, openers: str) -> str:
     """Parsed, a file of tiny parts takes fifty times its size in memory."""
-    if not (text := read_text(path)) or text.isspace():
-        raise ScrubinError(f"{path}: the file is empty")
+    text = read_nonblank_text(path)
     if sum(map(text.count, openers)) > _MOST_PARTS:
         raise ScrubinError(f"{path}: more than {_MOST_PARTS:,} lists, objects or tags, the limit")
     return text
@@ -82,8 +91,8 @@ def reading_json(path: Path) -> Iterator[Any]:
             raise ValueError(f"a value is null or of the wrong type ({error})") from error
 
 
-def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
-    """The lines of a JSON Lines file that are not blank. The file may be of any size."""
+def read_json_lines(path: Path, parse: Callable[[str], _Record]) -> Iterator[_Record]:
+    """Streams a file of any size. `parse` is a pydantic model's `model_validate_json`, or the like."""
     with reading(path):
         file_size(path)
         with path.open("rb") as start, path.open(encoding=json.detect_encoding(start.read(4))) as file:
@@ -91,15 +100,8 @@ def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
                 if len(line) == LONGEST_LINE:
                     raise ValueError(f"line {number} is longer than {LONGEST_LINE // MEGABYTE} MB, the limit")
                 if not line.isspace():
-                    yield number, line
-
-
-def read_json_lines(path: Path, parse: Callable[[str], _Record]) -> Iterator[_Record]:
-    """`parse` is a pydantic model's `model_validate_json`, or the like."""
-    for number, line in numbered_lines(path):
-        with reading(f"{path}, line {number}"):
-            record = parse(line)
-        yield record
+                    with reading(f"{path}, line {number}"):
+                        yield parse(line)
 
 
 def read_toml(path: Path) -> dict[str, Any]:

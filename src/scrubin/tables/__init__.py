@@ -1,8 +1,8 @@
 """Spreadsheets as people save them."""
 
-from scrubin.tables.delimited import csv_text, write_csv
 from scrubin.tables.headings import END, START, squeezed
 from scrubin.tables.rows import TABLE_SUFFIXES, NoHeaderError, Row, read_rows
+from scrubin.tables.writing import csv_text, write_csv
 
 __all__ = [
     "END",

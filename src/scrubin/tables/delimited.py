@@ -1,21 +1,18 @@
-"""Reads CSV and its kin, whatever the delimiter, and writes CSV that a spreadsheet will not run."""
+"""The cells of CSV and its kin. The delimiter is whichever gives the header the columns that are asked for."""
 
 import csv
-import io
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from scrubin.errors import ScrubinError
-from scrubin.storage import appearing_whole
-from scrubin.tables.headings import DEEPEST_HEADER, Found, Headings
-from scrubin.textfiles import MEGABYTE, read_text
+from scrubin.tables.headings import DEEPEST_HEADER, Headings, Sheet
+from scrubin.textfiles import MEGABYTE, read_nonblank_text
 
+_DELIMITERS = "\t,;|"  # A header of one column has none, and the tab then leaves each line whole.
 _MOST_LINES = 20_000_000
 _LONGEST_LINE = MEGABYTE
-_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _DECIMAL_COMMA = re.compile(r"(^|[;\t]) ?[0-9]+,([0-9]{1,2}|[0-9]{4,}) ?([;\t]|$)", re.MULTILINE)
 
 
@@ -33,21 +30,20 @@ def _cells(line: str, delimiter: str) -> list[str]:
     return []
 
 
-def _quotes_are_text(lines: Iterable[str]) -> bool:
+def _quotes_are_text(text: str, depth: int) -> bool:
     """Whisper and other programs write TSV without quoting, so a quotation there would swallow the rows after it."""
-    with suppress(csv.Error):
-        rows = csv.reader(lines, delimiter="\t", skipinitialspace=True, strict=True)
-        return any("\n" in cell and "\t" in cell for cells in rows for cell in cells)
-    return True
+    rows = csv.reader(islice(_lines(text), depth, None), delimiter="\t", skipinitialspace=True, strict=True)
+    try:
+        return '"' in text and any("\n" in cell and "\t" in cell for cells in rows for cell in cells)
+    except csv.Error:
+        return True
 
 
 def _rows(text: str, depth: int, delimiter: str) -> Iterator[tuple[int, list[str]]]:
-    lines = _lines(text)
-    yield from enumerate((_cells(line, delimiter) for line in islice(lines, depth)), 1)
-    is_unquoted = delimiter == "\t" and '"' in text and _quotes_are_text(islice(_lines(text), depth, None))
-    reader = csv.reader(
-        lines, delimiter=delimiter, quotechar=None if is_unquoted else '"', skipinitialspace=True, strict=True
-    )
+    """The header, which has `depth` lines above it, and all below. A quoted cell may span lines."""
+    quote = None if delimiter == "\t" and _quotes_are_text(text, depth) else '"'
+    lines = islice(_lines(text), depth, None)
+    reader = csv.reader(lines, delimiter=delimiter, quotechar=quote, skipinitialspace=True, strict=True)
     line, width = depth + 1, 0
     try:
         for cells in reader:
@@ -60,38 +56,25 @@ def _rows(text: str, depth: int, delimiter: str) -> Iterator[tuple[int, list[str
         raise ValueError(f"line {line}: {error}; check its quotation marks") from error
 
 
-def find_in_text(path: Path, headings: Headings) -> Found | None:
-    if not (text := read_text(path)) or text.isspace():
-        raise ScrubinError(f"{path}: the file is empty")
+def _thousands_mark(text: str, delimiter: str) -> str:
+    if delimiter != "," and "," in text and _DECIMAL_COMMA.search(text):
+        return "."
+    return "" if delimiter == ";" else ","  # Semicolons are used where the comma is the decimal mark.
+
+
+def sheet_in_text(path: Path, headings: Headings) -> Sheet | None:
+    text = read_nonblank_text(path)
     if text.count("\n") > _MOST_LINES:
-        raise ScrubinError(f"{path}: more than {_MOST_LINES:,} lines, the limit")
+        raise ValueError(f"more than {_MOST_LINES:,} lines, the limit")
     place = headings.find(
         ((depth, delimiter), _cells(line, delimiter))
         for depth, line in enumerate(islice(_lines(text), DEEPEST_HEADER))
-        # A header of one column has no delimiter, and a tab then leaves each line whole.
-        for delimiter in sorted("\t,;|", key=line.count, reverse=True)
+        for delimiter in sorted(_DELIMITERS, key=line.count, reverse=True)
     )
     if place is None:
         return None
     depth, delimiter = place
-    if delimiter != "," and "," in text and _DECIMAL_COMMA.search(text):
-        return Found(_rows(text, depth, delimiter), depth, ".")
-    return Found(_rows(text, depth, delimiter), depth, "" if delimiter == ";" else ",")
-
-
-def csv_text(rows: Iterable[Sequence[object]]) -> str:
-    """Text that looks like a formula gets a leading apostrophe, which `unguarded` takes off again."""
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(
-        [f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in row] for row in rows
-    )
-    return text.getvalue()
-
-
-def unguarded(cell: str) -> str:
-    return (cell[1:] if cell[:1] == "'" and _FORMULA.match(cell, 1) else cell).strip()
-
-
-def write_csv(path: Path, rows: Iterable[Sequence[object]]) -> None:
-    with appearing_whole(path) as draft:
-        draft.write_text(csv_text(rows), encoding="utf-8-sig")  # Without the mark, Excel garbles accents.
+    above = [_cells(line, delimiter) for line in islice(_lines(text), depth)]
+    rows = _rows(text, depth, delimiter)
+    _, header = next(rows)
+    return Sheet(above, header, rows, _thousands_mark(text, delimiter))

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterable, Sequence
 
+_MARKUP = re.compile(r"[\\|*`<&]|\](?=[(\[:])|\b_|_\b")  # `]` only where it makes a link, `_` at a word's edge.
+
 
 def escaped(text: str) -> str:
-    return re.sub(r"[\\|*`<&]|\](?=[(\[:])|\b_|_\b", lambda match: f"\\{match[0]}", " ".join(text.split()))
+    return _MARKUP.sub(r"\\\g<0>", " ".join(text.split()))
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]], numeric: Sequence[bool] = ()) -> str:

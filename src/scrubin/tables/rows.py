@@ -4,17 +4,17 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 
 from scrubin.errors import ScrubinError, reading
-from scrubin.tables.delimited import find_in_text, unguarded
-from scrubin.tables.headings import Columns, Found, Headings, Required
+from scrubin.tables.delimited import sheet_in_text
+from scrubin.tables.headings import Columns, Headings, Required, Sheet
+from scrubin.tables.writing import unguarded
 from scrubin.times import parse_time, within_a_case
 
 TABLE_SUFFIXES = {".csv", ".tsv", ".xlsx"}
 
-_GROUPED = re.compile(r"[1-9][0-9]?([.,])[0-9]{3}")
+_GROUPED = re.compile(r"[1-9][0-9]?([.,])[0-9]{3}")  # As in 1,234 or 1.234.
 
 
 class NoHeaderError(ScrubinError):
@@ -23,6 +23,8 @@ class NoHeaderError(ScrubinError):
 
 @dataclass(frozen=True)
 class _Table:
+    """What a file's rows share. `asked` and `others` give each column's index."""
+
     path: Path
     above: Sequence[Sequence[str]]
     asked: Mapping[str, int]
@@ -45,7 +47,7 @@ class Row:
         return column in self._table.asked
 
     def _cell(self, index: int | None) -> str:
-        return "" if index is None or index >= len(self._cells) else unguarded(self._cells[index])
+        return "" if index is None or index >= len(self._cells) else unguarded(self._cells[index]).strip()
 
     @property
     def others(self) -> dict[str, str]:
@@ -75,12 +77,12 @@ class Row:
         return within_a_case(parse_time(text) * unit)
 
 
-def _find(path: Path, headings: Headings) -> Found | None:
+def _sheet(path: Path, headings: Headings) -> Sheet | None:
     if path.suffix.lower() != ".xlsx":
-        return find_in_text(path, headings)
-    from scrubin.tables.workbook import find_in_workbook  # openpyxl is slow to import.
+        return sheet_in_text(path, headings)
+    from scrubin.tables.workbook import sheet_in_workbook  # openpyxl is slow to import.
 
-    return find_in_workbook(path, headings)
+    return sheet_in_workbook(path, headings)
 
 
 def _others(header: Sequence[str], taken: Collection[int]) -> dict[str, int]:
@@ -99,16 +101,16 @@ def read_rows(path: Path, columns: Columns, required: Required = ()) -> Iterator
     """
     headings = Headings(columns, required)
     with reading(path):
-        if not (found := _find(path, headings)):
+        if not (sheet := _sheet(path, headings)):
             raise NoHeaderError(f"{path}: no header with {headings}")
-        *above, header = ([cell.strip() for cell in cells] for _, cells in islice(found.rows, found.depth + 1))
+        *above, header = ([cell.strip() for cell in cells] for cells in (*sheet.above, sheet.header))
         asked = {}
         for column, (index, *again) in headings.positions(header).items():
             if again:
                 raise ValueError(f"the column `{header[index]}` appears twice")
             asked[column] = index
-        table = _Table(path, above, asked, _others(header, asked.values()), found.thousands)
-        for line, cells in found.rows:
+        table = _Table(path, above, asked, _others(header, asked.values()), sheet.thousands)
+        for line, cells in sheet.rows:
             row = Row(line, cells, table)
             if any(row[column] not in ("", header[index]) for column, index in asked.items()):
                 yield row

@@ -3,6 +3,7 @@
 import re
 import warnings
 from datetime import time, timedelta
+from itertools import islice
 from pathlib import Path
 from typing import Any
 from unicodedata import normalize
@@ -11,7 +12,7 @@ from zipfile import ZipFile, is_zipfile
 from openpyxl import load_workbook
 
 from scrubin.errors import reading
-from scrubin.tables.headings import DEEPEST_HEADER, Found, Headings
+from scrubin.tables.headings import DEEPEST_HEADER, Headings, Sheet
 from scrubin.textfiles import check_size, file_size
 
 _MOST_ROWS = 2**20  # Excel's own limit.
@@ -59,10 +60,13 @@ def _read_sheets(path: Path) -> dict[str, list[list[str]]]:
             return _visible_sheets(load_workbook(file, read_only=True, data_only=True, keep_links=False))
 
 
-def find_in_workbook(path: Path, headings: Headings) -> Found | None:
-    sheets = _read_sheets(path)
-    depths = {name: headings.find(enumerate(rows[:DEEPEST_HEADER])) for name, rows in sheets.items()}
-    fitting = [(name, depth) for name, depth in depths.items() if depth is not None]
+def sheet_in_workbook(path: Path, headings: Headings) -> Sheet | None:
+    fitting: dict[str, Sheet] = {}
+    for name, rows in _read_sheets(path).items():
+        if (depth := headings.find(enumerate(rows[:DEEPEST_HEADER]))) is not None:
+            below = islice(enumerate(rows, 1), depth + 1, None)
+            fitting[name] = Sheet(rows[:depth], rows[depth], below, thousands=",")
     if len(fitting) > 1:
-        raise ValueError(f"the sheets {fitting[0][0]!r} and {fitting[1][0]!r} both fit; keep one in a file")
-    return next((Found(enumerate(sheets[name], 1), depth, ",") for name, depth in fitting), None)
+        first, second, *_ = fitting
+        raise ValueError(f"the sheets {first!r} and {second!r} both fit; keep one in a file")
+    return next(iter(fitting.values()), None)
