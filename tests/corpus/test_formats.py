@@ -159,6 +159,7 @@ def test_boris_pairs_by_modifier_and_takes_a_date_for_its_offset(tmp_path):
     [
         ("a.csv", "Case,Start,Stop,Phase\nD.mp4,0,1,Opéning", "D"),
         ("a.csv", "video,start,end,phase\nD.mp4,0,1,opening", "D"),
+        ("a.csv", "case_id,video_id,start,end,phase\nD,7,0,1,opening", "D"),
         ("D-phases.csv", "start,end,phase\n0,1,opening", "D"),
         ("a.csv", "case,start,end,phase\nSt.Mary,0,1,opening", "St.Mary"),
         ("a.csv", "case,start,end,phase\nRené,0,1,opening", "René"),
@@ -190,6 +191,11 @@ def test_a_step_gives_its_phase_and_is_dropped_in_another(tmp_path, caplog):
     (tmp_path / "a.csv").write_text("case,time,phase,step\n1,0,,tie\n1,1,opening,tie\n")
     assert read(tmp_path, format="csv")[0].stages == [(0, "closing", "tie"), (1, "opening", None)]
     assert "tie is not a step of opening" in caplog.text
+
+
+def test_a_name_wins_over_the_alias_of_another():
+    phases = {"opening": {}, "closing": {"aliases": ["Opening"]}}
+    assert Names(Procedure.model_validate(TOY | {"phases": phases}))("phase", "opening") == "opening"
 
 
 def test_a_step_is_not_merged_into_another_phase():

@@ -23,12 +23,13 @@ CHAPTER_SOURCES = (*_NAMED_SIDECARS, *CONTAINERS, *_OTHER_SIDECARS)
 """What follows a recording's name in that of a file that may hold its chapters, best first."""
 
 _COLUMNS = {"start": START, "end": END, "title": ("step", "title", "chapter", "phase", "name", "label", "text")}
-_STAMP = r"[(\[]?(?<![0-9:.])((?:[0-9]{1,2}:)?[0-9]{1,3}:[0-5][0-9])(?![0-9]|[:.,][0-9]| ?[ap]\.?m\b)[)\]]?"
-_SPAN = rf"{_STAMP}(?: ?(?:[-\u2013\u2014]|to) ?{_STAMP})?"
-_LEADING = re.compile(rf"\W*?(?:[0-9]{{1,2}}[.)] )?{_SPAN}(?P<title>\W*+\w.*)", re.IGNORECASE)
-_TRAILING = re.compile(rf"(?P<title>\W*+\w.*?){_SPAN}", re.IGNORECASE)
+_CLOCK = r"(?:[0-9]{1,2}:)?[0-9]{1,3}:[0-5][0-9](?![0-9]|[:.,][0-9]| ?[ap]\.?m\b)"  # 1:15, but not 1:15 pm.
+_START, _END = (rf"[(\[]?(?<![0-9:.])(?P<{edge}>{_CLOCK})[)\]]?" for edge in ("start", "end"))
+_TIMES = rf"{_START}(?: ?(?:[-\u2013\u2014]|to) ?{_END})?"
+_TIME_FIRST = re.compile(rf"\W*?(?:[0-9]{{1,2}}[.)] )?{_TIMES}(?P<title>\W*+\w.*)", re.IGNORECASE)
+_TITLE_FIRST = re.compile(rf"(?P<title>\W*+\w.*?){_TIMES}", re.IGNORECASE)
 _LARGEST_DESCRIPTION = 16 * MEGABYTE
-_LONGEST_LINE = 200
+_LONGEST_LINE = 200  # Characters. A longer one is prose.
 _MOST_CHAPTERS = 10_000
 _ROUNDING = 1.0  # Seconds by which a chapter may overrun the next one's start.
 
@@ -58,11 +59,11 @@ class _Notes(BaseModel):
 def _in_description(text: str) -> list[Chapter]:
     """Lines that begin with a timestamp, or else lines that end with one. One alone is not a list of chapters."""
     lines = [" ".join(line.split()) for line in text.splitlines() if ":" in line and len(line) <= _LONGEST_LINE]
-    for pattern, first in ((_LEADING, 1), (_TRAILING, 2)):
+    for pattern in (_TIME_FIRST, _TITLE_FIRST):
         found = [
             Chapter(
-                parse_time(match[first]),
-                parse_time(match[first + 1]) if match[first + 1] else math.inf,
+                parse_time(match["start"]),
+                parse_time(match["end"]) if match["end"] else math.inf,
                 match["title"].strip(" -\u2013\u2014:|*\u2022"),
             )
             for line in lines
@@ -138,7 +139,9 @@ def read_chapters(path: Path) -> list[Chapter]:
 def first_chapters(sources: Iterable[Path]) -> list[Chapter]:
     """Those of the first file that has any. One that is named for chapters must have some."""
     for path in sources:
-        if chapters := read_chapters(path) if path.name.lower().endswith(_NAMED_SIDECARS) else _chapters(path):
+        if path.name.lower().endswith(_NAMED_SIDECARS):
+            return read_chapters(path)
+        if chapters := _chapters(path):
             return chapters
     return []
 

@@ -41,6 +41,7 @@ class LabelFiles:
     skipped: dict[Path, str] = field(default_factory=dict, init=False)
     """Why each file that is in no label format was passed over."""
     _videos_under: dict[Path, Videos] = field(default_factory=dict, init=False)
+    """So that a folder is searched once, however many files it holds."""
 
     def __post_init__(self) -> None:
         if self.fps is not None and not 0 < self.fps < math.inf:
@@ -77,7 +78,8 @@ class LabelFiles:
             return "chapters", [Marks(case_of_file(path), path, spans)]
         if suffix == ".jsonl":
             events = EventsFile(path)
-            self.summaries += [events.last] if events.last.type == "summary" else []
+            if events.last.type == "summary":
+                self.summaries.append(events.last)
             return "events", [events.marks(self.observed)]
         if suffix in TABLE_SUFFIXES:
             return self._table(path)
@@ -95,11 +97,12 @@ class LabelFiles:
         rows = read_rows(path, stretches.COLUMNS | boris.COLUMNS, required)
         if (first := next(rows, None)) is None:
             return "csv", []
+        rows = chain([first], rows)
         if "behaviour" in first:
-            return "boris", boris.boris_marks(path, chain([first], rows))
+            return "boris", boris.boris_marks(path, rows)
         if "segment" in first and "phase" not in first:
-            return "surch", stretches.surch_marks(path, chain([first], rows))
-        return "csv", stretches.table_marks(path, chain([first], rows), self.fps)
+            return "surch", stretches.surch_marks(path, rows)
+        return "csv", stretches.table_marks(path, rows, self.fps)
 
     def _json(self, path: Path, document: Any) -> _Read:
         first = document[0] if isinstance(document, list) and document else document

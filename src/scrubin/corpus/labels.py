@@ -109,12 +109,10 @@ class Names:
             "action": procedure.actions,
             "target": procedure.targets,
         }
-        self._known = {
-            (kind, squeezed(spelling)): name
-            for kind, table in tables.items()
-            for name, entry in table.items()
-            for spelling in (name, *entry.aliases)
-        }
+        self._known: dict[tuple[str, str], str] = {}
+        for kind, table in tables.items():
+            self._known |= {(kind, squeezed(alias)): name for name, entry in table.items() for alias in entry.aliases}
+            self._known |= {(kind, squeezed(name)): name for name in table}  # A name wins over another's alias.
 
     def find(self, kind: str, spelling: str) -> str | None:
         return self._known.get((kind, squeezed(spelling)))

@@ -44,7 +44,8 @@ class LabelSet(Settings):
 
     @model_validator(mode="after")
     def _keys_go_with_the_format(self) -> Self:
-        if self.format not in ("cvat", "label-studio") and (self.format == "voc") != (self.fps is not None):
+        lacks_fps = self.format == "voc" and self.fps is None
+        if lacks_fps or (self.fps and self.format not in ("voc", "cvat", "label-studio")):
             raise ValueError(
                 "`fps` turns a frame number into a time: `voc` needs it, and `cvat` and `label-studio` may"
             )
@@ -55,8 +56,9 @@ class LabelSet(Settings):
     def read(self, root: Path, names: Names) -> Iterator[Label]:
         path, renamed = root / self.path, {case_name(old): case_name(new) for old, new in self.cases.items()}
         with reading(path):
-            path.stat()
-            videos = Videos(root / self.videos if self.videos else path if path.is_dir() else path.parent)
+            path.stat()  # It names the cause if the path is missing.
+            own_folder = path if path.is_dir() else path.parent
+            videos = Videos(root / self.videos if self.videos else own_folder)
             if self.videos and not videos.folder.is_dir():
                 raise ValueError(f"its `videos`, {videos.folder}, is not a folder")
 
@@ -68,7 +70,7 @@ class LabelSet(Settings):
                 cases = [(marks, video_of(marks.case)) for marks in self._marks(path, videos)]
                 labels = list(labels_of(cases, names, self.ignore))
             else:
-                labels = list(self._direct(path, names))
+                labels = list(self._labels(path, names))
                 if self.videos:
                     labels = [each if each.video else replace(each, video=video_of(each.case)) for each in labels]
             if not labels:
@@ -86,11 +88,13 @@ class LabelSet(Settings):
             raise ValueError(f"no {self.format} labels here; they look like {' and '.join(found)}")
         return found[self.format]
 
-    def _direct(self, path: Path, names: Names) -> Iterator[Label]:
+    def _labels(self, path: Path, names: Names) -> Iterator[Label]:
         if self.format == "csv":
             files = files_under(path, TABLE_SUFFIXES) if path.is_dir() else [path]
             return (label for file in files for label in read_table(file, names))
-        return read_voc(path, names, self.fps) if self.fps else _DATA_SETS[self.format](path, names)
+        if self.fps:  # Of these formats, only `voc` has it.
+            return read_voc(path, names, self.fps)
+        return _DATA_SETS[self.format](path, names)
 
 
 def _staged(labels: Iterable[Label], procedure: Procedure, path: Path) -> Iterator[Label]:

@@ -2,13 +2,12 @@
 
 import math
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path, PureWindowsPath
+from statistics import median
 from typing import Literal, NamedTuple
-
-import numpy as np
 
 from scrubin.corpus.labels import case_name
 from scrubin.errors import ScrubinError
@@ -23,7 +22,7 @@ SHAPES = "shapes"
 ROUNDING = 1e-6
 """Seconds by which a time may miss the frame that it was worked out from."""
 
-_TAGS = re.compile(r"([-_. ](phases?|pred\w*|truth|labels?|events|chapters|info)|\.(mp4|mkv|mov|avi))+$", re.IGNORECASE)
+_NAME_TAGS = re.compile(r"(?i)([-_. ](phases?|pred\w*|truth|labels?|events|chapters|info)|\.(mp4|mkv|mov|avi))+$")
 
 
 class NotLabelsError(ScrubinError):
@@ -91,21 +90,9 @@ def case_of_media(name: str) -> str:
 
 def case_of_file(path: Path) -> str:
     """`video01-phase.txt`, `video01.mp4.json` and `video01/annotations.xml` all describe `video01`."""
-    return case_name(path.resolve().parent.name if path.stem in ("annotations", "events") else _TAGS.sub("", path.stem))
-
-
-def joined(spans: Iterable[Span]) -> list[Span]:
-    """Makes one span of those of a name and a group that follow each other."""
-    found: list[Span] = []
-    latest: dict[tuple[str, str], int] = {}
-    for span in spans:
-        index = latest.get(span[2:])
-        if index is not None and math.isclose(found[index].end, span.start, abs_tol=1e-6):
-            found[index] = Span(found[index].start, *span[1:])
-        else:
-            latest[span[2:]] = len(found)
-            found.append(span)
-    return found
+    if path.stem in ("annotations", "events"):
+        return case_name(path.resolve().parent.name)
+    return case_name(_NAME_TAGS.sub("", path.stem))
 
 
 def unbroken_length(spans: Sequence[Span]) -> float | None:
@@ -122,11 +109,19 @@ def sampled(samples: Sequence[tuple[float, str]], group: str) -> tuple[list[Span
     if not by_time:
         return [], 0.0
     within_a_case(max(by_time))
-    times = np.array(sorted(by_time))
-    gaps = np.diff(times) if len(times) > 1 else np.ones(1)
-    period = float(np.median(gaps) if np.ptp(gaps) < 1e-6 else min(np.median(gaps), 1))
-    ends = np.append(np.where(np.diff(times) < 1.5 * period, times[1:], times[:-1] + period), times[-1] + period)
-    names = np.array([by_time[time] for time in times.tolist()], object)
-    firsts = np.flatnonzero(np.append(True, (names[1:] != names[:-1]) | (ends[:-1] != times[1:])))
-    runs = zip(times[firsts].tolist(), ends[np.append(firsts[1:], 0) - 1].tolist(), names[firsts], strict=True)
-    return [Span(*run, group) for run in runs], period
+    times = sorted(by_time)
+    period = _period(times)
+    spans, start = [], times[0]
+    for time, following in pairwise([*times, math.inf]):
+        skips = following - time >= 1.5 * period
+        if skips or by_time[following] != by_time[time]:
+            spans.append(Span(start, time + period if skips else following, by_time[time], group))
+            start = following
+    return spans, period
+
+
+def _period(times: list[float]) -> float:
+    """Evenly spaced samples hold until the next one; scattered ones for a second at most."""
+    gaps = [following - time for time, following in pairwise(times)] or [1.0]
+    is_even = max(gaps) - min(gaps) < ROUNDING
+    return median(gaps) if is_even else min(median(gaps), 1.0)

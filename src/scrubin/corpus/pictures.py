@@ -22,9 +22,7 @@ class CasePictures(Source):
     def frames(self, sampler: Sampler) -> Iterator[Frame]:
         for video, labels in groupby(self._labels, key=lambda label: None if label.image else label.video):
             if video is None:
-                yield from (
-                    Frame(label.time, read_image(label.image, sampler.widest)) for label in labels if label.image
-                )
+                yield from (Frame(each.time, read_image(each.image, sampler.widest)) for each in labels if each.image)
             else:
                 yield from _frames_for(labels, VideoFiles([video]))
 

@@ -73,7 +73,8 @@ class _Folder:
     """Listed once, however many recordings it holds."""
 
     def __init__(self, folder: Path) -> None:
-        files = sorted(folder.iterdir())
+        with reading(folder):
+            files = sorted(folder.iterdir())
         self._by_name = {path.name.casefold(): path for path in files}
         self._media_names = {path.stem for path in files if path.suffix.lower() in _MEDIA_SUFFIXES}
         self.transcripts: dict[str, list[Path]] = {}
@@ -87,8 +88,10 @@ class _Folder:
         return _TRANSCRIPT_TAG.sub("", path.stem) if has_tag else path.stem
 
     def describing(self, path: Path) -> tuple[Path, ...]:
+        """A video that can hold chapters itself does not take those of a namesake in another container."""
         own = path.suffix.lower()
-        endings = [each for each in CHAPTER_SOURCES if own not in CONTAINERS or each == own or each not in CONTAINERS]
+        others = set(CONTAINERS) - {own} if own in CONTAINERS else set()
+        endings = [each for each in CHAPTER_SOURCES if each not in others]
         names = (f"{stem}{ending}" for stem in dict.fromkeys([path.stem, self.name_of(path)]) for ending in endings)
         return tuple(found for name in names if (found := self._by_name.get(name.casefold())))
 
@@ -96,9 +99,8 @@ class _Folder:
 def _files(folder: Path, out: Path | None) -> Iterator[Path]:
     for path in sorted(folder.iterdir()):
         if path.is_dir():
-            if not (
-                path.name.startswith(".") or path.is_symlink() or path.resolve() == out or (path / MANIFEST).exists()
-            ):
+            is_hidden = path.name.startswith(".") or path.is_symlink()
+            if not (is_hidden or path.resolve() == out or (path / MANIFEST).exists()):
                 yield from _files(path, out)
         elif _is_usable(path) and not path.is_fifo():
             yield path
@@ -114,7 +116,8 @@ def _recording(name: str, procedure_type: str, given: list[Path], folder: _Folde
     media = [path for path in media if path.suffix.lower() not in SOUND_SUFFIXES] or media
     candidates = [path for path in given if _is_transcript(path)] or folder.transcripts.get(name, [])
     if len(media + candidates) > 1:
-        candidates = [path for path in candidates if not is_other_json(path)] or ([] if media else candidates)
+        usable = [path for path in candidates if not is_other_json(path)]
+        candidates = usable if usable or media else candidates  # With nothing else, reading it will name the cause.
     transcripts = _best_first(candidates)
     if media:
         transcript = next(iter(transcripts), None)
@@ -138,9 +141,11 @@ def _named_apart(recordings: list[Recording]) -> Iterator[Recording]:
     counts, taken = Counter(case_name(each.name) for each in recordings), Counter[str]()
     for each in recordings:
         name = f"{each.path.parent.name}-{each.name}" if counts[case_name(each.name)] > 1 else each.name
-        taken[key := case_name(name)] += 1
-        name += f"-copy-{taken[key]}" if taken[key] > 1 else ""
-        yield replace(each, name=name.encode(errors="replace").decode())
+        case = case_name(name)
+        taken[case] += 1
+        if taken[case] > 1:
+            name += f"-copy-{taken[case]}"
+        yield replace(each, name=name.encode(errors="replace").decode())  # A file's name need not be UTF-8.
 
 
 def find_recordings(inputs: Sequence[Path], out: Path | None = None, chapters: Path | None = None) -> list[Recording]:
@@ -152,10 +157,9 @@ def find_recordings(inputs: Sequence[Path], out: Path | None = None, chapters: P
             if path.is_dir():
                 found += _recordings(_files(path, out and out.resolve()), path)
             else:
-                file_size(path)
-                loose += [] if is_chapters_sidecar(path) else [path]
-    with reading(", ".join(map(str, loose[:1]))):
-        found += _recordings(loose)
+                file_size(path)  # It refuses what is missing, or a pipe.
+                loose.append(path)
+    found += _recordings(path for path in loose if not is_chapters_sidecar(path))
     by_file = {each.path.resolve(): each for each in found}
     if chapters:
         by_file.pop(chapters.resolve(), None)

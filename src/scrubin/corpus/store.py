@@ -79,7 +79,8 @@ class Corpus:
         self.videos = [video.model_copy(update={"path": video.path and folder / video.path}) for video in listed]
 
     def sentences(self, video: Video) -> list[Utterance]:
-        path, lines, found = self.folder / SENTENCES, self._lines.get(video.name, ()), []
+        path, found = self.folder / SENTENCES, []
+        lines = self._lines.get(video.name, ())
         with reading(path), path.open("rb") as file:
             for number, offset in lines:
                 file.seek(offset)

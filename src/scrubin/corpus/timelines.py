@@ -48,7 +48,7 @@ def one_at_a_time(spans: Iterable[Span], level: str) -> list[Span]:
     return ordered
 
 
-def _timeline_of(marks: Marks, names: Names | None = None, ignore: Collection[str] = ()) -> Timeline:
+def _timeline_of(marks: Marks, names: Names | None, ignore: Collection[str]) -> Timeline:
     """A span's group says whether it is a phase or a step, or else the procedure does.
 
     Where neither has named any phase, the spans that are left are the phases; shapes count only if there is no other.
@@ -57,17 +57,14 @@ def _timeline_of(marks: Marks, names: Names | None = None, ignore: Collection[st
         by_kind: dict[str | None, list[Span]] = {"phase": [], "step": [], None: []}
         for span in marks.kept(ignore):
             by_kind.setdefault(span.level or (names.kind_of(span.name) if names else None), []).append(span)
-        if names or not by_kind["phase"]:
-            undrawn = [span for span in by_kind[None] if span.group != SHAPES]
-            stated = any(span.level for span in by_kind["phase"])
-            by_kind["phase"] += [] if stated else undrawn if undrawn or by_kind["phase"] else by_kind[None]
-        spans = {
-            level: [
-                *(span for span in by_kind[level] if not span.name),
-                *one_at_a_time((span for span in by_kind[level] if span.name), level),
-            ]
-            for level in LEVELS
-        }
+        phases, unknown = by_kind["phase"], by_kind[None]
+        if not any(span.level for span in phases):
+            phases += [span for span in unknown if span.group != SHAPES]
+        by_kind["phase"] = phases or unknown
+        spans = {}
+        for level in LEVELS:
+            background = [span for span in by_kind[level] if not span.name]
+            spans[level] = background + one_at_a_time((span for span in by_kind[level] if span.name), level)
     return Timeline(marks, spans)
 
 

@@ -25,18 +25,29 @@ class Mention(NamedTuple):
     text: str
 
 
+def _identity(term: Term) -> tuple[tuple[str, ...], bool]:
+    """A noun and a verb of one name, such as "clip", are two terms."""
+    return key(term.name), term.is_verb
+
+
+def _stands_as_verb(words: tuple[str, ...], first: int, last: int) -> bool:
+    """A text's first word is taken for a command."""
+    after = words[last + 1] if last + 1 < len(words) else ""
+    return first == 0 or bool(_BEFORE_A_VERB.fullmatch(words[first - 1]) or _AFTER_A_VERB.fullmatch(after))
+
+
 class Glossary:
     """Where terms share a spelling, a later one wins over an earlier one of its part of speech."""
 
     def __init__(self, terms: Iterable[Term] = ()) -> None:
-        self.terms = tuple({(key(term.name), term.kind == "action"): term for term in terms}.values())
-        self._spelt: dict[tuple[str, ...], dict[bool, Term]] = {}
+        self.terms = tuple({_identity(term): term for term in terms}.values())
+        self._spelt: dict[tuple[str, ...], dict[bool, Term]] = {}  # By spelling, then by whether it is a verb.
         self._only_in_capitals: set[tuple[str, ...]] = set()
         for term in self.terms:
             short = [each + ending for each in term.abbreviations for ending in ("", "s")]
             self._only_in_capitals |= {key(each) for each in short if _EVERYDAY.fullmatch(each.lower())}
             for spelling in (*short, *term.spellings):
-                self._spelt.setdefault(key(spelling), {})[term.kind == "action"] = term
+                self._spelt.setdefault(key(spelling), {})[term.is_verb] = term
         self._openings = {words[:count] for words in self._spelt for count in range(1, len(words) + 1)}
 
     @staticmethod
@@ -71,10 +82,10 @@ class Glossary:
 
     def __or__(self, other: "Glossary") -> "Glossary":
         """A term that both have takes `other`'s kind and definition, and keeps the spellings of both."""
-        mine = {(key(term.name), term.kind == "action"): term for term in self.terms}
+        mine = {_identity(term): term for term in self.terms}
         joined = []
         for term in other.terms:
-            old = mine.pop((key(term.name), term.kind == "action"), term)
+            old = mine.pop(_identity(term), term)
             fields = {
                 "name": term.name,
                 "kind": old.kind if term.kind == "other" else term.kind,
@@ -95,25 +106,26 @@ class Glossary:
         """From left to right, each as long as it can be. A word such as "clip" is a verb or a noun by its place."""
         spans = [match.span() for match in WORD.finditer(text)]
         words = key(text)
-        mentions, first = [], 0
-        while first < len(words):
-            end = first + 1
-            while (
-                end < len(words)
-                and words[first : end + 1] in self._openings
-                and not re.search(r"[.,;:!?]", text[spans[end - 1][1] : spans[end][0]])
-            ):
-                end += 1
-            for last in reversed(range(first, end) if (words[first],) in self._openings else ()):
-                start, stop = spans[first][0], spans[last][1]
-                if terms := self._candidates(text[start:stop]):
-                    before, after = words[first - 1] if first else "to", "".join(words[last + 1 : last + 2])
-                    is_verb = bool(_BEFORE_A_VERB.fullmatch(before) or _AFTER_A_VERB.fullmatch(after))
-                    mentions.append(Mention(terms.get(is_verb) or terms[not is_verb], start, stop, text[start:stop]))
-                    first = last
+        mentions, taken = [], 0
+        for first in range(len(words)):
+            if first < taken or (words[first],) not in self._openings:
+                continue
+            for last in reversed(range(first, self._reach(text, spans, words, first))):
+                start, end = spans[first][0], spans[last][1]
+                if terms := self._candidates(text[start:end]):
+                    is_verb = _stands_as_verb(words, first, last)
+                    mentions.append(Mention(terms.get(is_verb) or terms[not is_verb], start, end, text[start:end]))
+                    taken = last + 1
                     break
-            first += 1
         return mentions
+
+    def _reach(self, text: str, spans: list[tuple[int, int]], words: tuple[str, ...], first: int) -> int:
+        """The index of the first word that no term beginning at `first` can take in. None runs over punctuation."""
+        for index in range(first + 1, len(words)):
+            between = text[spans[index - 1][1] : spans[index][0]]
+            if words[first : index + 1] not in self._openings or re.search(r"[.,;:!?]", between):
+                return index
+        return len(words)
 
     def _candidates(self, text: str) -> dict[bool, Term]:
         words = key(text)

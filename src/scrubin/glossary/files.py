@@ -10,7 +10,7 @@ from scrubin.glossary.terms import WORD, Kind, Term
 from scrubin.tables import TABLE_SUFFIXES, NoHeaderError, read_rows
 from scrubin.textfiles import MEGABYTE, check_size, file_size, read_text, read_toml
 
-LARGEST = 2 * MEGABYTE
+_LARGEST = 2 * MEGABYTE
 _COLUMNS = {
     "term": ("term", "terms", "name", "word"),
     "abbreviation": ("abbreviation", "abbreviations", "acronym"),
@@ -24,12 +24,13 @@ _KINDS: dict[str, Kind] = {
     "structures": "structure",
     "other": "other",
 }
+_ENTRY = re.compile(r"(?:[^,;(]|\([^()]*\)|\()+")  # Up to a comma or a semicolon that is outside brackets.
 _ABBREVIATION = re.compile(r"[a-z]?[A-Z][A-Z0-9&-]{1,7}s?")
 
 
 def read_terms(path: Path) -> list[Term]:
     with reading(path):
-        check_size(file_size(path), LARGEST)
+        check_size(file_size(path), _LARGEST)
         terms = _terms(path)
     if not terms:
         raise ScrubinError(f"{path}: the glossary has no terms")
@@ -46,7 +47,7 @@ def _terms(path: Path) -> list[Term]:
         try:
             return list(_from_table(path))
         except NoHeaderError:
-            if suffix == ".xlsx":
+            if suffix == ".xlsx":  # A text file without a header is a plain list.
                 raise
     return list(_from_list(read_text(path), path))
 
@@ -63,8 +64,8 @@ def _from_toml(tables: dict[str, Any]) -> Iterator[Term]:
         kind = _kind(heading)
         if not isinstance(section, list | dict):
             raise ValueError(f"{heading} must be a table or a list of terms")
-        bare: dict[str, object] = {}
-        for name, about in section.items() if isinstance(section, dict) else [(each, bare) for each in section]:
+        entries = section.items() if isinstance(section, dict) else [(name, None) for name in section]
+        for name, about in entries:
             fields = about if isinstance(about, dict) else {"definition": about}
             yield Term.model_validate(fields | {"name": name, "kind": kind})
 
@@ -85,7 +86,7 @@ def _from_list(text: str, path: Path) -> Iterator[Term]:
                 kind = _kind(heading[1])
             elif line and not line.startswith("#"):
                 head, *meaning = re.split(r"[:=]|\s[-\u2013\u2014]\s", line, maxsplit=1)
-                for entry in [head] if meaning else re.findall(r"(?:[^,;(]|\([^()]*\)|\()+", head):
+                for entry in [head] if meaning else _ENTRY.findall(head):
                     if entry := entry.strip(' "'):
                         yield _term(entry, "".join(meaning).strip() or None, kind)
 

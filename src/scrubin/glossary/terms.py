@@ -44,16 +44,20 @@ class Term(Settings):
     """An irregular verb's other forms, as in cuts, cutting, cut."""
 
     @property
+    def is_verb(self) -> bool:
+        return self.kind == "action"
+
+    @property
     def verb(self) -> tuple[str, str, str, str] | None:
         """An action's base, third person, -ing form and past participle."""
-        if self.kind != "action":
+        if not self.is_verb:
             return None
         return (self.name, *self.irregular) if self.irregular else conjugated(self.name)
 
     @cached_property
     def spellings(self) -> tuple[str, ...]:
         """Written out, with plurals and British or American endings."""
-        nouns = self.forms if self.verb else (self.name, *self.forms)
+        nouns = self.forms if self.is_verb else (self.name, *self.forms)
         countable = [noun for noun in nouns if not re.search(r"(s|ly|ing|ed)$", noun)]
         found = [*(self.verb or ()), *nouns, *map(with_s, countable)]
         british = [re.sub(r"(?<=\w{3})iz(?=(e|es|ed|ing|ation)\b)", "is", each) for each in found]

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from scrubin.corpus.labels import case_name
 from scrubin.corpus.marks import Marks, Span, case_of_file, case_of_media
@@ -23,6 +24,12 @@ COLUMNS = {
 """With `time`, `start` and `end`, which other tables have too."""
 
 
+class _Edge(NamedTuple):
+    time: float
+    starts: bool
+    row: Row
+
+
 def _above(row: Row, heading: str) -> list[str]:
     """Before version 8, what holds for a whole observation stands above the header."""
     return [cells[1] for cells in row.above if cells[1:] and cells[0].casefold().startswith(heading) and cells[1]]
@@ -40,7 +47,7 @@ def _spans(rows: list[Row]) -> Iterator[Span]:
     def time(row: Row, column: str) -> float:
         return round(_signed(row[column]) - offset, 3)
 
-    edges = []
+    edges: list[_Edge] = []
     for row in rows:
         with reading(row.place):
             if (status := row["status"].upper()) == "POINT":
@@ -50,16 +57,16 @@ def _spans(rows: list[Row]) -> Iterator[Span]:
             if "start" in row:
                 yield Span(time(row, "start"), time(row, "end"), row["behaviour"], row["category"])
             elif status in ("START", "STOP"):
-                edges.append((time(row, "time"), status == "START", row))
+                edges.append(_Edge(time(row, "time"), status == "START", row))
             else:
                 raise ValueError(f"the status is {row['status']!r}, not START, STOP or POINT")
     yield from _paired(edges)
 
 
-def _paired(edges: list[tuple[float, bool, Row]]) -> Iterator[Span]:
+def _paired(edges: list[_Edge]) -> Iterator[Span]:
     """As in BORIS, a behaviour may run twice at once, for two subjects or with two modifiers."""
     started: dict[tuple[str, ...], tuple[float, Row]] = {}
-    for time, starts, row in sorted(edges, key=lambda edge: edge[:2]):
+    for time, starts, row in sorted(edges, key=lambda edge: (edge.time, edge.starts)):
         modifiers = (cell for heading, cell in row.others.items() if heading.casefold().startswith("modifier"))
         key = (row["subject"], row["behaviour"], *modifiers)
         if starts == (key in started):

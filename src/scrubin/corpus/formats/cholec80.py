@@ -15,10 +15,10 @@ from scrubin.times import within_a_case
 
 _FPS = 25
 _NUMBERS = tuple("0123456")  # Of the data set's phases.
-_DEEPEST_HEADER = 2000
+_DEEPEST_HEADER = 2000  # Characters.
 _HEADER = re.compile(r'^[ \t"]*frames?\b.*\n?', re.IGNORECASE | re.MULTILINE)
 _ROW = re.compile(r'^[ \t"]*([0-9]{1,12})(?:\.0)?"?[ \t,;]+(.+)', re.MULTILINE)
-_RUN = re.compile(r"([0-9]{1,12})([ \t,;]++.+\n)(?:[0-9]++\2)*+")
+_RUN = re.compile(r"([0-9]{1,12})([ \t,;]++.+\n)(?:[0-9]++\2)*+")  # Rows that differ only in their number.
 
 
 def _runs(text: str, fps: float) -> tuple[list[Span], float]:
@@ -53,7 +53,8 @@ def phase_marks(path: Path, fps: float | None = None) -> Marks:
     whole, fps = read_text(path), fps or _FPS
     header = _HEADER.search(whole, 0, _DEEPEST_HEADER)
     is_named = path.stem.lower().endswith("phase")
-    if not is_named and not ((header or _ROW.match(whole.lstrip())) and not path.stem.lower().endswith("-tool")):
+    has_frames = header or _ROW.match(whole.lstrip())
+    if path.stem.lower().endswith("-tool") or not (is_named or has_frames):
         raise NotLabelsError(f"{path}: its rows are not a frame number and a phase")
     start = header.end() if header else 0
     text = whole[start:].rstrip() + "\n"

@@ -31,11 +31,8 @@ def read_cholect45(root: Path, names: Names) -> Iterator[Label]:
         for number, line in enumerate(read_text(path).split("\n"), 1):
             if cells := re.findall(r'[^\s,;"]+', line):
                 second, *flags = cells
-                if (
-                    not (second.isdecimal() and float(second) <= LONGEST_CASE)
-                    or len(flags) != len(columns)
-                    or not set(flags) <= {"0", "1"}
-                ):
+                is_time = second.isdecimal() and float(second) <= LONGEST_CASE
+                if not (is_time and len(flags) == len(columns) and set(flags) <= {"0", "1"}):
                     raise ScrubinError(f"{path}, line {number}: not a frame number and {len(columns)} zeros or ones")
                 activities = tuple(each for each, flag in zip(columns, flags, strict=True) if flag == "1")
                 instruments = looked_for | {activity.instrument: True for activity in activities}

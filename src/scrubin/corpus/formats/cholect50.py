@@ -13,6 +13,7 @@ from scrubin.times import within_a_case
 from scrubin.video.folder import numbered_images, visible_files
 
 _Row = Annotated[list[FiniteFloat], Field(min_length=15, max_length=15)]
+"""A triplet, an instrument with its score and box, and last the phase. Whatever is missing is -1."""
 
 
 class _Categories(BaseModel):

@@ -1,14 +1,15 @@
 """CVAT: the XML of a job, task or project, exported "for video" or "for images". Frames count from 0."""
 
+import math
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
 from scrubin.corpus.labels import area_of, case_name
-from scrubin.corpus.marks import SHAPES, Marks, Shot, Span, case_of_file, case_of_media, joined
+from scrubin.corpus.marks import ROUNDING, SHAPES, Marks, Shot, Span, case_of_file, case_of_media
 from scrubin.video.content import Area
 
 _TAGS = "tags"
@@ -28,6 +29,7 @@ class _Task:
 class _Frames:
     step: int
     marked: dict[int, list[tuple[str, str, Area | None]]] = field(default_factory=dict)
+    """Each frame's labels, with their groups and areas."""
     images: dict[int, Path | None] = field(default_factory=dict)
 
 
@@ -36,7 +38,8 @@ def _tasks(path: Path, document: Element) -> dict[str, _Task]:
     offsets: Counter[str] = Counter()
     for task in document.findall("meta//task") or document.findall("meta/job"):
         source = task.findtext("source") or document.findtext("meta/source") or task.findtext("name")
-        step, subset = int(task.findtext("frame_filter", "").removeprefix("step=") or 1), task.findtext("subset", "")
+        step = int(task.findtext("frame_filter", "").removeprefix("step=") or 1)
+        subset = task.findtext("subset", "")
         sides = task.findall("original_size/*") or document.findall("meta/original_size/*")
         size = {side.tag: side.text or "" for side in sides}
         case = case_of_media(source) if source else case_of_file(path)
@@ -84,11 +87,26 @@ def _frames(path: Path, document: Element) -> dict[str, _Frames]:
                 continue
             case, frame = (task.case, int(shape.attrib["frame"]) - task.offset) if is_track else _place(element, task)
             frames = cases.setdefault(case, _Frames(task.step if task.is_video else 1))
-            name, group = (element if is_track else shape).attrib["label"], _TAGS if shape.tag == "tag" else SHAPES
+            name = (element if is_track else shape).attrib["label"]
+            group = _TAGS if shape.tag == "tag" else SHAPES
             frames.marked.setdefault(frame, []).append((name, group, _area(shape, size)))
             if not is_track and frame not in frames.images:
                 frames.images[frame] = _image_file(path, element)
     return cases
+
+
+def _joined(spans: Iterable[Span]) -> list[Span]:
+    """Makes one span of those of a name and a group that follow each other."""
+    found: list[Span] = []
+    latest: dict[tuple[str, str], int] = {}
+    for span in spans:
+        index = latest.get((span.name, span.group))
+        if index is not None and math.isclose(found[index].end, span.start, abs_tol=ROUNDING):
+            found[index] = span._replace(start=found[index].start)
+        else:
+            latest[span.name, span.group] = len(found)
+            found.append(span)
+    return found
 
 
 def cvat_marks(path: Path, document: Element, frame_rate: Callable[[str], float | None]) -> Iterator[Marks]:
@@ -101,4 +119,4 @@ def cvat_marks(path: Path, document: Element, frame_rate: Callable[[str], float 
             spans += [Span(frame / fps, (frame + frames.step) / fps, name, group) for name, group, _ in marked]
             shapes = [(name, area) for name, group, area in marked if group == SHAPES]
             shots.append(Shot(frame / fps, shapes, frames.images.get(frame)))
-        yield Marks(case, path, joined(dict.fromkeys(spans)), shots, period=frames.step / fps, declared=declared)
+        yield Marks(case, path, _joined(dict.fromkeys(spans)), shots, period=frames.step / fps, declared=declared)

@@ -10,10 +10,10 @@ from pydantic import BaseModel, ConfigDict
 from scrubin.corpus.marks import LEVELS, Marks, Span, case_of_file, sampled
 from scrubin.errors import reading
 from scrubin.tables import squeezed
-from scrubin.textfiles import read_text
+from scrubin.textfiles import read_nonblank_text
 from scrubin.times import within_a_case
 
-_WINDOW = 1.0
+_WINDOW = 1.0  # Seconds.
 _TYPES = ("observation", "state", "words", "feedback", "gap", "summary")
 _KNOWN_TYPE = re.compile(rf'"type": ?"({"|".join(_TYPES)})"')
 
@@ -41,10 +41,9 @@ class Line(BaseModel):
 class EventsFile:
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._lines = [(number, line) for number, line in enumerate(read_text(path).split("\n"), 1) if line.strip()]
-        if not self._lines:
-            raise ValueError("the file is empty")
-        for number, line in self._lines:
+        lines = read_nonblank_text(path).split("\n")
+        self._lines = [(number, line) for number, line in enumerate(lines, 1) if line.strip()]
+        for number, line in self._lines:  # Any that looks cut short or misspelt is parsed now, to be refused.
             if not (line.endswith("}") and _KNOWN_TYPE.search(line)):
                 self._parsed(number, line)
         self.last = self._parsed(*self._lines[-1])
@@ -59,7 +58,7 @@ class EventsFile:
 
     def _of_type(self, kind: str) -> Iterator[Line]:
         quoted = f'"{kind}"'
-        suspects = (self._parsed(*each) for each in self._lines if quoted in each[1])
+        suspects = (self._parsed(number, line) for number, line in self._lines if quoted in line)
         return (event for event in suspects if event.type == kind)
 
     def _announced(self) -> list[Span]:

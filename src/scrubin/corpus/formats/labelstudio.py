@@ -97,7 +97,8 @@ def _track(region: _Region, fps: float) -> Iterator[tuple[Span, dict[int, Area |
     """A box moves from each enabled keyframe to the next. After the last, it stays until the video ends."""
     keyframes = sorted(region.sequence, key=lambda each: each.frame)
     for keyframe, following in zip_longest(keyframes, keyframes[1:]):
-        first, last = max(keyframe.frame, 1), following.frame - 1 if following else region.frames
+        first = max(keyframe.frame, 1)
+        last = following.frame - 1 if following else region.frames
         end = within_a_case(max(first, last if keyframe.enabled else 0) / fps)
         for name in region.labels or ():
             span = Span((first - 1) / fps, end, name, SHAPES)
@@ -106,7 +107,9 @@ def _track(region: _Region, fps: float) -> Iterator[tuple[Span, dict[int, Area |
 
 
 def _spans_and_shots(results: list[_Result], interface: str, given_rate: float | None) -> tuple[list[Span], list[Shot]]:
-    spans, shots, regions = list[Span](), dict[int, Shot](), list[tuple[str, _Region]]()
+    spans: list[Span] = []
+    shots: dict[int, Shot] = {}
+    regions: list[tuple[str, _Region]] = []
     for result in results:
         if result.type == "labels" and "start" in result.value:  # Drawn on the sound track, in seconds.
             heard, labels = _Range.model_validate(result.value), _Region.model_validate(result.value).labels
@@ -128,8 +131,9 @@ def _spans_and_shots(results: list[_Result], interface: str, given_rate: float |
 
 
 def label_studio_marks(path: Path, document: Any, fps: float | None) -> list[Marks]:
-    tasks, interface, found = document if isinstance(document, list) else [document], "", []
-    if "annotation" in document:
+    tasks = document if isinstance(document, list) else [document]
+    interface, found = "", []
+    if "annotation" in document:  # A webhook's.
         tasks = [document["task"] | {"annotations": [document["annotation"]]}]
         interface = document.get("project", {}).get("label_config", "")
     for task in map(_Task.model_validate, tasks):

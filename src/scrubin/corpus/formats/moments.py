@@ -4,18 +4,14 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from scrubin.corpus.formats.stretches import STRETCH, case_of_cell
+from scrubin.corpus.formats.stretches import STRETCH, case_of_row
 from scrubin.corpus.labels import Label, Names
 from scrubin.corpus.marks import Span, case_of_file, whole_seconds
 from scrubin.errors import reading
 from scrubin.tables import Row, read_rows
 
 _LABELS = ("phase", "step", "instruments", "triplets")
-_COLUMNS = {
-    "case": ("case", "case id", "video id"),
-    **STRETCH,
-    **dict.fromkeys(("time", "image", "video", *_LABELS), ()),
-}
+_COLUMNS = STRETCH | dict.fromkeys(("time", "image", "video", *_LABELS), ())
 
 
 def _times(row: Row) -> list[float]:
@@ -39,22 +35,14 @@ def _file(row: Row, column: str) -> Path | None:
         return None
     if (path := row.path.parent / cell).is_file():
         return path
-    if column == "video" and "case" not in row and "/" not in cell:
+    if column == "video" and cell == row["case"] and "/" not in cell:
         return None  # It only names the case.
     raise ValueError(f"{path} does not exist")
 
 
-def _case(row: Row) -> str:
-    for column in ("case", "video"):
-        if column in row:
-            if not row[column]:
-                raise ValueError(f"`{column}` is empty")
-            return case_of_cell(row[column])
-    return case_of_file(row.path)
-
-
 def _labels(row: Row, names: Names) -> list[Label]:
-    case, listed, triplets = _case(row), _items(row["instruments"]), _items(row["triplets"])
+    case = case_of_row(row) or case_of_file(row.path)
+    listed, triplets = _items(row["instruments"]), _items(row["triplets"])
     activities = None if triplets is None else tuple(names.activity(*item.split("/", 2)) for item in triplets)
     present = {names("instrument", item) for item in listed or ()} | {each.instrument for each in activities or ()}
     # Triplets alone say nothing of the instruments that they do not name.
@@ -67,12 +55,11 @@ def _labels(row: Row, names: Names) -> list[Label]:
 
 
 def read_table(path: Path, names: Names) -> Iterator[Label]:
-    """Without a column `case` or `video`, the file's name is the case's."""
     phases: dict[float, str] = {}
     for row in read_rows(path, _COLUMNS, (("time", "start"), _LABELS)):
         with reading(row.place):
-            labels = _labels(row, names)
-            for label in () if "case" in row or "video" in row else labels:
-                if label.phase and phases.setdefault(label.time, label.phase) != label.phase:
+            for label in _labels(row, names):
+                # Cases under a heading that is not known would otherwise be merged unseen.
+                if "case" not in row and label.phase and phases.setdefault(label.time, label.phase) != label.phase:
                     raise ValueError(f"{label.time:g} s has two phases; several cases need a column `case`")
-        yield from labels
+                yield label

@@ -12,9 +12,13 @@ from scrubin.corpus.videos import VIDEO_SUFFIXES
 from scrubin.errors import ScrubinError, reading
 from scrubin.tables import END, Row, squeezed
 
-STRETCH = {"start": ("start", "start time", "begin", "from"), "end": END}
+STRETCH = {
+    "case": ("case", "case id", "video id", "video"),
+    "start": ("start", "start time", "begin", "from"),
+    "end": END,
+}
+"""The columns that training and scoring must read alike."""
 COLUMNS = {
-    "case": ("case", "video id", "video", "case id"),
     **STRETCH,
     "time": ("time", "second", "seconds", "timestamp"),
     "frame": ("frame",),
@@ -34,9 +38,18 @@ class _Labelled(NamedTuple):
 
 
 @lru_cache(maxsize=1024)
-def case_of_cell(cell: str) -> str:
+def _case_of_cell(cell: str) -> str:
     """A cell may name a case by its video, but `St.Mary` and `2024/07` are names too."""
     return case_of_media(cell) if PureWindowsPath(cell).suffix.lower() in VIDEO_SUFFIXES else case_name(cell)
+
+
+def case_of_row(row: Row) -> str | None:
+    """Nothing if the table has no column for it. The file's name is then the case's."""
+    if "case" not in row:
+        return None
+    if not (case := _case_of_cell(row["case"])):
+        raise ValueError("`case` is empty")
+    return case
 
 
 def surch_marks(path: Path, rows: Iterable[Row]) -> list[Marks]:
@@ -48,7 +61,7 @@ def surch_marks(path: Path, rows: Iterable[Row]) -> list[Marks]:
             name = "" if squeezed(row["segment"]) == _SURCH_BACKGROUND else row["segment"]
             span = Span(row.time("start"), row.time("end"), name, "phase")
         if name or span.end > span.start:  # The published file has a stretch of background that runs backwards.
-            cases.setdefault(case_of_cell(row["case"]), []).append(span)
+            cases.setdefault(_case_of_cell(row["case"]), []).append(span)
     return [Marks(case, path, spans) for case, spans in cases.items()]
 
 
@@ -78,14 +91,12 @@ def _case_marks(case: str, path: Path, rows: list[_Labelled]) -> Marks:
 
 
 def table_marks(path: Path, rows: Iterable[Row], fps: float | None) -> list[Marks]:
-    """Without a column `case`, the file's name is the case's."""
     cases: dict[str, list[_Labelled]] = {}
-    own = case_of_file(path)
+    files_case = case_of_file(path)
     for row in rows:
         try:  # Not `reading`, which costs as much as the row itself.
-            if not (case := case_of_cell(row["case"]) if "case" in row else own):
-                raise ValueError("`case` is empty")
-            cases.setdefault(case, []).append(_Labelled(*_times(row, fps), intern(row["phase"]), intern(row["step"])))
+            phase, step = intern(row["phase"]), intern(row["step"])  # Millions of rows share a few names.
+            cases.setdefault(case_of_row(row) or files_case, []).append(_Labelled(*_times(row, fps), phase, step))
         except ValueError as error:
             raise ScrubinError(f"{row.place}: {error}") from error
     return [_case_marks(case, path, labelled) for case, labelled in cases.items()]
