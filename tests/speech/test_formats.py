@@ -154,6 +154,14 @@ def test_an_arrow_in_srt_may_be_text_or_mistyped(read):
     ]
 
 
+def test_teams_pads_no_part_of_a_time(read):
+    timings = "0:0:1.0 --> 0:0:2.80\n<v Ann>Lift it.</v>\n\n0:10:12.340 --> 0:10:13.500\n<v Bo>Cut it.</v>"
+    assert [(each.start, each.end, each.speaker) for each in read("a.vtt", f"WEBVTT\n\n{timings}").sentences] == [
+        (1, 2.08, "Ann"),
+        (612.34, 613.5, "Bo"),
+    ]
+
+
 def test_names_that_open_every_cue_are_speakers(read):
     said = [("Dr. Ann Lee", "Lift it."), ("Bo", "Like this?"), ("Dr. Ann Lee", "One thing: go slowly.")]
     transcript = read("a.srt", srt(*((n, n + 1, f"{name}: {text}") for n, (name, text) in enumerate(said))))
@@ -210,7 +218,7 @@ def test_a_cue_with_bad_times_is_reported(read):
         ("a.csv", "start,end,text\nsoon,2,cut", "line 2.*soon"),
         ("a.srt", "just some words", "not WebVTT or SRT"),
         ("a.vtt", "WEBVTT\n", "no speech"),
-        ("a.vtt", "WEBVTT\n\n0:0:1.0 --> 0:0:2.5\nCut.", "line 3 has unreadable times, and no cue has any"),
+        ("a.vtt", "WEBVTT\n\n1.0 --> 2.5\nCut.", "line 3 has unreadable times, and no cue has any"),
         ("a.docx", "", "give one of"),
     ],
 )

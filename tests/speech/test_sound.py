@@ -30,6 +30,7 @@ def onset(path):
     ("name", "picture", "sound", "output", "expected"),
     [
         ("plain.mp4", [], [], ["-ac", 2, "-ar", 48000], 5),
+        ("opposite-phase.mp4", [], [], ["-af", "pan=stereo|c0=c0|c1=-1*c0"], 5),
         ("late-sound.mkv", [], ["-itsoffset", 1.5], ["-c:a", "flac"], 6.5),
         ("late-picture.mkv", ["-itsoffset", 2], [], ["-c:a", "flac", "-fps_mode", "passthrough"], 3),
         ("offset.ts", [], [], ["-output_ts_offset", 500], 5),
@@ -40,6 +41,15 @@ def onset(path):
 def test_sound_is_on_the_clock_of_the_first_frame(tmp_path, beep_at_5, name, picture, sound, output, expected):
     convert(*picture, *PICTURE, *sound, "-i", beep_at_5, *output, tmp_path / name)
     assert onset(tmp_path / name) == pytest.approx(expected, abs=0.02)
+
+
+@needs_ffmpeg
+def test_streams_that_turn_up_midway_are_ignored(tmp_path):
+    convert("-f", "lavfi", "-i", "sine=duration=10", tmp_path / "main.ts")
+    convert("-f", "lavfi", "-i", "sine=duration=0.1", *("-map", 0) * 8, "-mpegts_start_pid", 300, tmp_path / "late.ts")
+    main, late = ((tmp_path / name).read_bytes() for name in ("main.ts", "late.ts"))
+    (tmp_path / "a.ts").write_bytes(main + late + main)
+    assert list(sound_track(tmp_path / "a.ts", 0))[-1].end == pytest.approx(20, abs=0.2)
 
 
 def test_a_header_that_would_multiply_the_sound_is_refused(tmp_path):

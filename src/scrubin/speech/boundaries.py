@@ -12,11 +12,11 @@ from scrubin.speech.syntax import closing_odds, is_lead_in, may_open, opening_od
 # Evidence is in log-odds of a full stop.
 _INSIDE_SEGMENT = -4.0
 _INSIDE_WRAPPED_LINE = -1.5
-_DOUBTFUL = (-5.5, 5.0)
+_DOUBTFUL = (-5.5, 5.0)  # Between these, the model is asked.
 _MODEL_WEIGHT = 0.75
 _FULL_LINE = 80  # Letters. Whisper breaks a sentence that outgrows about this many; a shorter segment ended by itself.
 _COMFORTABLE = 28  # Words. A longer sentence pays for each one more.
-_LONGEST = 80
+_LONGEST = 80  # Words.
 _COSTS = np.array([0.15 * max(0, length - _COMFORTABLE) + 1.5 * (length < 3) for length in range(_LONGEST + 1)])
 _ONE_REMARK = 15  # Words. A lone segment this short is not worth loading a model for.
 
@@ -49,6 +49,7 @@ def _is_wrapped(words: Sequence[Heard], texts: list[str]) -> bool:
 
 
 def _layout(words: Sequence[Heard], is_wrapped: bool) -> list[float]:
+    """The odds of each gap from the ends of segments, pauses, capitals and commas."""
     odds, letters = [], 0
     for word, following in pairwise(words):
         letters += len(word.text) + 1
@@ -94,4 +95,4 @@ def _best_ends(odds: list[float]) -> list[int]:
     ends = [len(odds) - 1]
     while ends[-1]:
         ends.append(ends[-1] - lengths[ends[-1]])
-    return ends[-2:0:-1]
+    return ends[-2:0:-1]  # In order, and without the text's own start and end.

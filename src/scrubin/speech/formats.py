@@ -36,8 +36,10 @@ def read_transcript(path: str | Path) -> Transcript:
         check_size(file_size(path), _LARGEST)
         if suffix == ".json":
             contents = read_whisper_json(read_json(path))
+        elif suffix in (".vtt", ".srt"):
+            contents = read_captions(read_text(path))
         else:
-            contents = read_captions(read_text(path)) if suffix in (".vtt", ".srt") else _read_table(path)
+            contents = _read_table(path)
         words, loops = without_loops(list(timed_words(contents.segments)))
         return transcript_of(path, words, contents.dropped + loops, contents.language)
 
@@ -66,12 +68,14 @@ def _read_table(path: Path) -> Contents:
     for row in read_rows(path, _COLUMNS, required=("start", "text")):
         if text := row["text"]:
             rows.append(row)
-            check_length(length := length + len(text.split()))
+            length += len(text.split())
+            check_length(length)
     contents, unit = Contents(), _unit(rows)
     for row in rows:
         speaker = row["speaker"] or None
         words = [Written(text, speaker=speaker) for text in row["text"].split()]
         with reading(row.place):
-            start, end = row.time("start", unit), row.time("end", unit) if row["end"] else None
+            start = row.time("start", unit)
+            end = row.time("end", unit) if row["end"] else None
             contents.segments.append(Segment(start, end, words))
     return contents

@@ -6,7 +6,7 @@ from typing import Any
 from safetensors import SafetensorError
 from transformers.utils import logging
 
-from scrubin.devices import Placement, cpu_dtype
+from scrubin.devices import Placement
 from scrubin.errors import Unavailable
 
 
@@ -21,9 +21,3 @@ def load_network(kind: Any, folder: Path, placement: Placement) -> Any:
         raise Unavailable(f"{folder}: the model cannot be loaded: {cause}") from error
     finally:
         logging.set_verbosity(verbosity)
-
-
-def placement_for(device: str | None) -> Placement:
-    """bfloat16 wherever the hardware computes in it."""
-    placement = Placement.choose(device or "auto", is_reference=False)
-    return placement._replace(dtype=cpu_dtype()) if placement.device.type == "cpu" else placement

@@ -9,11 +9,11 @@ from pathlib import Path
 
 import torch
 
+from scrubin.devices import Placement
 from scrubin.errors import Unavailable
 from scrubin.hub import Pretrained
 from scrubin.speech.alignment import Aligner
 from scrubin.speech.heard import Heard, as_dropped
-from scrubin.speech.loading import placement_for
 from scrubin.speech.loops import LOOP, looping, without_loops
 from scrubin.speech.models import ALIGNER, WHISPERS
 from scrubin.speech.sentences import transcript_of
@@ -31,7 +31,7 @@ class Recogniser:
     """`model` is a key of `WHISPERS`, a Whisper on huggingface.co or a folder. `language` is a code such as `en`."""
 
     def __init__(self, model: str | None = None, device: str | None = None, language: str | None = None) -> None:
-        placement = placement_for(device)
+        placement = Placement.fastest(device)
         is_slow = placement.device.type == "cpu" and placement.dtype == torch.float32
         self._model = _named(model or ("small" if is_slow else "turbo"))
         self._placement, self._language = placement, language

@@ -33,10 +33,9 @@ class Segment:
     words: list[Written]
 
     def __post_init__(self) -> None:
-        for time in filter(
-            None, (self.start, self.end, *(time for word in self.words for time in (word.start, word.end)))
-        ):
-            within_a_case(time)
+        word_times = (time for word in self.words for time in (word.start, word.end))
+        for time in (self.start, self.end, *word_times):
+            within_a_case(time or 0)
         if self.end is not None and self.end < self.start:
             raise ValueError(f"the text at {self.start:g} s ends before it starts, at {self.end:g} s")
 
@@ -56,6 +55,7 @@ def check_length(words: int) -> None:
 def timed_words(segments: Sequence[Segment]) -> Iterator[Heard]:
     ordered = sorted((segment for segment in segments if segment.words), key=lambda segment: segment.start)
     for index, segment in enumerate(ordered):
+        # A few segments may share a start, as when times are given in whole seconds.
         later = next((each.start for each in ordered[index + 1 : index + 9] if each.start > segment.start), math.inf)
         start, end, pause = segment.start, segment.end, None
         if end is None:

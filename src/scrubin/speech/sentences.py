@@ -15,9 +15,9 @@ _STOP = re.compile(r"[.?!\u2026\u3002\uff1f\uff01\u061f\u0964][\"'\u201d\u2019\u
 _ABBREVIATION = re.compile(r"(dr|mr|mrs|ms|prof|st|vs|fig|approx|cf|e\.g|i\.e)\.", re.IGNORECASE)
 _CLITIC = re.compile(r"(['\u2019](s|re|ve|ll|d|m|t)|n['\u2019]t)\W*|[.,;:?!%\u2026]+", re.IGNORECASE)
 _SOUND = re.compile(r"(?<!\S)(\[[^\]]{1,60}\]|\([^)]{1,60}\)|\*[^*]{1,40}\*|[\u266a\u266b]+)[.,]?(?!\S)")
-_LONG_PAUSE = 5.0
+_LONG_PAUSE = 5.0  # Seconds.
 _LONGEST_PUNCTUATED = 60  # Words. Whisper can stop punctuating for minutes.
-_RAREST_STOPS = 1 / 50
+_RAREST_STOPS = 1 / 50  # Of the words. With fewer, a text counts as unpunctuated.
 
 
 def transcript_of(source: object, words: Sequence[Heard], dropped: list[Dropped], language: str | None) -> Transcript:
@@ -43,7 +43,7 @@ def _without_sounds(words: Sequence[Heard]) -> tuple[list[Heard], list[Dropped]]
     text = " ".join(word.text for word in words)
     kept: list[Heard] = []
     sounds = []
-    taken = first = position = 0
+    taken = first = position = 0  # `first` is the index of the word at the character `position`.
     for match in _SOUND.finditer(text):
         first, position = first + text.count(" ", position, match.start()), match.start()
         last = first + match[0].count(" ") + 1
@@ -82,10 +82,9 @@ def _is_stop(word: Heard, following: Heard) -> bool:
     if not _STOP.search(word.text) or _ABBREVIATION.fullmatch(word.text):
         return False
     may_go_on = word.text.endswith(("..", "\u2026")) or bare(word.text) in ("etc", "mm", "cm") or "." in bare(word.text)
-    goes_on = (may_go_on and following.text.lstrip(".\u2026")[:1].islower()) or (
-        word.text == "No." and following.text[0].isdigit()
-    )
-    return not goes_on or word.pause_before(following) > _LONG_PAUSE
+    goes_on = may_go_on and following.text.lstrip(".\u2026")[:1].islower()
+    is_number = word.text == "No." and following.text[0].isdigit()
+    return not (goes_on or is_number) or word.pause_before(following) > _LONG_PAUSE
 
 
 def _split(run: list[Heard], language: str | None, is_punctuated: bool) -> Iterator[list[Heard]]:
@@ -99,9 +98,8 @@ def _split(run: list[Heard], language: str | None, is_punctuated: bool) -> Itera
 def _lacks_stop(word: Heard, following: Heard) -> bool:
     pause = word.pause_before(following)
     has_capital = following.text.istitle() and following.text != "I" and word.text[-1].isalnum()
-    return pause > _LONG_PAUSE or (
-        has_capital and (pause > 1 or (word.ends_segment and may_open(bare(following.text))))
-    )
+    is_set_apart = pause > 1 or (word.ends_segment and may_open(bare(following.text)))
+    return pause > _LONG_PAUSE or (has_capital and is_set_apart)
 
 
 def _sentence(words: Sequence[Heard]) -> Sentence:

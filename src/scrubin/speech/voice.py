@@ -7,8 +7,8 @@ import torch
 
 from scrubin.speech.sound import RATE, Sound
 
-LONGEST_UTTERANCE = 28.0
-_PAUSE = 0.5
+LONGEST_UTTERANCE = 28.0  # Seconds, so that one fits in Whisper's window.
+_PAUSE = 0.5  # Seconds of silence that end an utterance.
 _MARGIN = 0.25  # The detector is late for soft first sounds and early for soft last ones.
 _MOST_GAIN = 30.0
 _PIECE = 64 * 512  # Two seconds, in the detector's own frames.

@@ -18,7 +18,7 @@ from scrubin.speech.loops import looping
 from scrubin.speech.sound import RATE
 
 _MOST_HINT_TOKENS = 96
-_STUCK_TOKENS = 48
+_STUCK_TOKENS = 48  # A loop this long ends the reading. It is looked for at every eighth token.
 _SURE_OF_LANGUAGE = 0.95
 _MULTILINGUAL_TOKENS = 51865  # The English-only models have one fewer.
 
@@ -40,7 +40,7 @@ class Whisper:
             self._tokenizer: Any = AutoTokenizer.from_pretrained(folder, clean_up_tokenization_spaces=False)
         self._network, self._placement = load_network(WhisperForConditionalGeneration, folder, placement), placement
         # From the tokenizer, since the generation settings of a fine-tuned Whisper often lack them.
-        self._marks = {name[2:-2]: token for name, token in self._tokenizer.get_added_vocab().items()}
+        self._marks = {name.strip("<|>"): token for name, token in self._tokenizer.get_added_vocab().items()}
         self._end = self._marks["endoftext"]
         is_multilingual = self._network.config.vocab_size >= _MULTILINGUAL_TOKENS
         languages = range(self._marks["startoftranscript"] + 1, self._marks["translate"]) if is_multilingual else ()

@@ -57,7 +57,7 @@ class _File(_Loose):
 def transcript_in(document: object) -> dict[str, object] | None:
     """A transcript is an object with `segments`, or a bare list of them."""
     if isinstance(document, list):
-        is_timed = all(isinstance(each, dict) and "start" in each for each in document[:1])
+        is_timed = not document or (isinstance(document[0], dict) and "start" in document[0])
         return {"segments": document} if is_timed else None
     return document if isinstance(document, dict) and "segments" in document else None
 
@@ -76,8 +76,8 @@ def read_whisper_json(document: object) -> Contents:
             reason = "the recogniser found no speech here"
             contents.dropped.append(Dropped(start=start, end=end, text=segment.text.strip(), reason=reason))
         else:
-            listed = segment.words or loose[bisect_left(loose, start, key=_start) : bisect_left(loose, end, key=_start)]
-            contents.segments.append(Segment(start, end, _words(segment, listed)))
+            first, last = bisect_left(loose, start, key=_start), bisect_left(loose, end, key=_start)
+            contents.segments.append(Segment(start, end, _words(segment, segment.words or loose[first:last])))
     return contents
 
 

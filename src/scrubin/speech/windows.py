@@ -9,7 +9,7 @@ from scrubin.speech.heard import Heard
 from scrubin.speech.sound import RATE, Sound
 from scrubin.speech.voice import LONGEST_UTTERANCE
 
-_WORTH_HALVING = 8.0
+_WORTH_HALVING = 8.0  # Seconds.
 
 
 class Window:
@@ -19,14 +19,15 @@ class Window:
 
     def parts(self) -> Sequence[Sound]:
         """Its utterances, or the halves of a long one, cut where it is quietest. None if it is short."""
-        whole, *others = self.utterances
-        if others or whole.seconds < _WORTH_HALVING:
-            return self.utterances if others else []
-        third, tenth = len(whole.samples) // 3, RATE // 10
-        middle = third + tenth * min(
-            range(third // tenth), key=lambda step: whole.samples[third + tenth * step :][:tenth].std()
-        )
-        return [whole.cut(0, middle + tenth // 2), whole.cut(middle + tenth // 2)]
+        if len(self.utterances) > 1:
+            return self.utterances
+        [whole] = self.utterances
+        if whole.seconds < _WORTH_HALVING:
+            return []
+        third, stretch = len(whole.samples) // 3, RATE // 10
+        starts = range(third, 2 * third - stretch + 1, stretch)
+        middle = min(starts, key=lambda start: whole.samples[start : start + stretch].std()) + stretch // 2
+        return [whole.cut(0, middle), whole.cut(middle)]
 
     def share_out(self, words: Iterable[Heard]) -> list[list[Heard]]:
         """Each utterance's words, moved from the window's clock to the video's."""
