@@ -27,6 +27,12 @@ class Placement(NamedTuple):
         has_bfloat16 = chosen.type == "mps" or (chosen.type == "cuda" and torch.cuda.is_bf16_supported(False))
         return cls(chosen, torch.bfloat16 if has_bfloat16 and not is_reference else torch.float32)
 
+    @classmethod
+    def fastest(cls, device: str | None = None) -> Self:
+        """bfloat16 wherever the hardware computes in it, the CPU included."""
+        placement = cls.choose(device or "auto", is_reference=False)
+        return placement._replace(dtype=cpu_dtype()) if placement.device.type == "cpu" else placement
+
 
 def cpu_dtype() -> torch.dtype:
     """bfloat16 is three times faster where the processor has it, and far slower where it is emulated."""

@@ -1,4 +1,6 @@
-from itertools import pairwise
+import random
+from itertools import chain, pairwise, product
+from string import ascii_lowercase
 
 import pytest
 from hypothesis import given, settings
@@ -6,6 +8,7 @@ from hypothesis import strategies as st
 from support.language import Scripted, said
 
 from scrubin.curation.correction import Change, correct
+from scrubin.curation.sounds import likeness, likeness_at_most
 from scrubin.glossary import Glossary, Term
 
 
@@ -120,6 +123,13 @@ def test_any_change_is_a_term_in_the_time_of_the_words_that_it_replaces(words):
     assert {each.end for each in changes} <= {word.end for word in sentence.words}
     spellings = " | ".join(spelling for term in TERMS.terms for spelling in term.spellings)
     assert all(each.meant.lower().strip(",") in spellings for each in changes)
+
+
+def test_the_quick_comparison_rules_out_no_match():
+    letters, rng = f"{ascii_lowercase}CST", random.Random(0)
+    swaps = product(["", *letters], repeat=2)
+    longer = (["".join(rng.choices(letters, k=rng.randrange(9))) for _ in range(2)] for _ in range(1000))
+    assert [pair for pair in chain(swaps, longer) if likeness_at_most(*pair) < likeness(*pair)] == []
 
 
 def test_a_loose_match_needs_the_term_to_be_in_use():

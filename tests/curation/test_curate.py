@@ -142,6 +142,40 @@ def test_a_destination_with_other_files_is_refused(videos):
         scrubin.curate(videos, videos, text_model=Scripted(reply))
 
 
+def test_a_wrong_device_stops_the_run_and_is_not_blamed_on_a_recording(videos, tmp_path):
+    (videos / "cholecystectomy" / "d.csv").unlink()
+    with pytest.raises(scrubin.ScrubinError, match=r"^unknown device 'gpu'"):
+        scrubin.curate(videos, tmp_path / "corpus", text_model=Scripted(reply), device="gpu")
+
+
+def test_a_given_recipe_is_checked_and_still_finds_its_labels(videos, tmp_path):
+    recipe = 'name = "mine"\nlicence = "MIT"\ntraining.views = 3\nprocedure = { title = "T", phases.division = {} }\n'
+    labels = '\nformat = "csv"\npath = "labels.csv"'
+    (path := tmp_path / "mine.toml").write_text(f"{recipe}[data]{labels}")
+    with pytest.raises(scrubin.ScrubinError, match=r"mine\.toml: data: .*list"):
+        scrubin.curate(videos, tmp_path / "corpus", procedure=path, text_model=Scripted(reply))
+    path.write_text(f"{recipe}[[data]]{labels}")
+    folder = scrubin.curate(videos, tmp_path / "corpus", procedure=path, text_model=Scripted(reply)).folder
+    written = Recipe.read(folder / "recipe.toml")
+    assert (written.data[0].path, written.training.views) == (str(tmp_path.resolve() / "labels.csv"), 3)
+    assert [each["phase"] for each in lines(folder / "sentences.jsonl")[1:3]] == ["1st port", "division"]
+
+
+def test_videos_that_word_a_step_differently_share_it_in_the_corpus_and_its_recipe(videos, tmp_path):
+    wordings = iter(["cut duct", "cutting duct", "cut the duct", "duct cutting"])
+
+    def naming(prompt, question):
+        return {"step": next(wordings)} if question.text.startswith("Phase: Division") else reply(prompt, question)
+
+    for name in "abcd":  # Or else one cached reply would serve them all.
+        path = videos / "cholecystectomy" / f"{name}.csv"
+        path.write_text(path.read_text().replace("the scissors", f"scissors {name}"))
+    folder = scrubin.curate(videos, tmp_path / "corpus", text_model=Scripted(naming)).folder
+    assert next(wordings, None) is None
+    assert {each["step"] for each in lines(folder / "sentences.jsonl") if each["phase"] == "Division"} == {"cut duct"}
+    assert list(Recipe.read(folder / "recipe.toml").procedure.phases["division"].steps) == ["cut_duct"]
+
+
 @given(st.lists(st.sampled_from("abc"), max_size=60))
 def test_a_fifth_of_each_procedure_type_is_held_back(types):
     split = split_videos([narrated.video(str(index), procedure_type=kind) for index, kind in enumerate(types)])

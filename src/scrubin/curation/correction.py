@@ -16,7 +16,9 @@ from scrubin.speech.transcript import Sentence, Word
 CONFIDENT = -0.15
 """A sentence whose mean log probability is at least this is left alone."""
 _BEFORE, _AFTER = 12, 4  # Words of context.
-_RIVALS, _TERMS_IN_TOPIC, _REPEATED = 2, 15, 4.0
+_RIVALS = 2  # Proposals for the same words that the model is asked about.
+_TERMS_IN_TOPIC = 15
+_REPEATED = 4.0  # Log odds granted to a change that is proven elsewhere: a recogniser repeats its mistakes.
 
 
 class Change(NamedTuple):
@@ -46,7 +48,6 @@ def correct(sentences: Sequence[Sentence], glossary: Glossary | None, model: Tex
     margins = [
         -np.inf if odd is None else odd - _odds_needed(each) for (_, each), odd in zip(proposed, odds, strict=True)
     ]
-    # A recogniser repeats its mistakes, so one that is proven here needs less proof elsewhere.
     slips = [(_heard(sentences[index], each).lower(), each.words) for index, each in proposed]
     proven = {slip for slip, margin in zip(slips, margins, strict=True) if margin > 0}
     margins = [margin + _REPEATED * (slip in proven) for slip, margin in zip(slips, margins, strict=True)]
@@ -62,8 +63,12 @@ def _odds_needed(proposal: Proposal) -> float:
     return 0.0 if proposal.is_respaced else 2.0 + 18.0 * (1 - proposal.likeness)
 
 
+def _text(words: Sequence[Word]) -> str:
+    return " ".join(word.text for word in words)
+
+
 def _heard(sentence: Sentence, proposal: Proposal) -> str:
-    return " ".join(word.text for word in sentence.words[proposal.first : proposal.end])
+    return _text(sentence.words[proposal.first : proposal.end])
 
 
 def _overlap(one: Proposal, other: Proposal) -> bool:
@@ -84,13 +89,11 @@ def _topic(in_use: Counter[Term]) -> str:
 
 
 def _readings(sentence: Sentence, proposal: Proposal) -> tuple[str, str]:
+    """As it was heard, and as proposed."""
     before = sentence.words[max(proposal.first - _BEFORE, 0) : proposal.first]
     after = sentence.words[proposal.end : proposal.end + _AFTER]
-    heard, meant = (
-        " ".join(word.text for word in (*before, *middle, *after))
-        for middle in (sentence.words[proposal.first : proposal.end], _replacement(sentence, proposal))
-    )
-    return heard, meant
+    heard, meant = sentence.words[proposal.first : proposal.end], _replacement(sentence, proposal)
+    return _text([*before, *heard, *after]), _text([*before, *meant, *after])
 
 
 def _replacement(sentence: Sentence, proposal: Proposal) -> list[Word]:
@@ -113,9 +116,7 @@ def _replacement(sentence: Sentence, proposal: Proposal) -> list[Word]:
 
 def _rewritten(sentence: Sentence, proposals: list[Proposal]) -> Corrected:
     words, changes = list(sentence.words), []
-    for proposal in sorted(proposals, reverse=True):
+    for proposal in sorted(proposals, reverse=True):  # From the end, so that the earlier words keep their places.
         words[proposal.first : proposal.end] = new = _replacement(sentence, proposal)
-        changes.append(
-            Change(new[0].start, new[-1].end, _heard(sentence, proposal), " ".join(each.text for each in new))
-        )
+        changes.append(Change(new[0].start, new[-1].end, _heard(sentence, proposal), _text(new)))
     return Corrected(sentence.model_copy(update={"words": words}), tuple(reversed(changes)))

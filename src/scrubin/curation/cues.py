@@ -12,7 +12,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 
 from scrubin.arrays import Floats
-from scrubin.glossary import Glossary
+from scrubin.glossary import Glossary, Mention
 from scrubin.language.embedding import Embedder
 
 _ADVERBS = r"((now|then|also|just|first|again|still|\w+ly) )*"
@@ -48,15 +48,21 @@ def plain(text: str) -> str:
     return " ".join(re.findall(r"[\w']+|\?", text.lower().replace("\u2019", "'")))
 
 
+def _word_class(mention: Mention, before: str) -> str:
+    if verb := mention.term.verb:
+        if mention.text == verb[3] and re.search(rf"\b(is|are|be|been) {_ADVERBS}$", before):  # As in "is cut".
+            return "DONE"
+        if mention.text in verb:
+            return ("DO", "DOES", "DOING", "DONE")[verb.index(mention.text)]
+        if mention.text.endswith("ed"):
+            return "DONE"
+    return mention.term.kind.upper()
+
+
 def _grammar(text: str) -> str:
     """With each term's class in its place, so that what is learned of one operation holds for another."""
     for mention in reversed(Glossary.general().find(text)):
-        verb = mention.term.verb or ()
-        forms = dict(zip(verb[::-1], ("DONE", "DOING", "DOES", "DO"), strict=False))
-        if verb and mention.text == verb[3] and re.search(rf"\b(is|are|be|been) {_ADVERBS}$", text[: mention.start]):
-            forms[mention.text] = "DONE"
-        label = forms.get(mention.text, "DONE" if verb and mention.text.endswith("ed") else mention.term.kind.upper())
-        if label != "OTHER":
+        if (label := _word_class(mention, text[: mention.start])) != "OTHER":
             text = text[: mention.start] + label + text[mention.end :]
     return text
 

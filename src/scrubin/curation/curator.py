@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -10,16 +10,17 @@ from pydantic import BaseModel
 
 from scrubin.corpus.chapters import Chapter
 from scrubin.corpus.recordings import Recording
-from scrubin.corpus.store import Utterance, Video
+from scrubin.corpus.store import SentenceKind, Utterance, Video
 from scrubin.curation.correction import correct
 from scrubin.curation.hierarchy import middle, stretches
 from scrubin.curation.kinds import classify
+from scrubin.errors import ScrubinError, Unavailable
 from scrubin.glossary import Glossary
 from scrubin.language.model import TextModel
 from scrubin.procedure import Procedure
 from scrubin.speech.formats import read_transcript
 from scrubin.speech.models import PUNCTUATOR
-from scrubin.speech.transcript import Dropped, Transcript
+from scrubin.speech.transcript import Dropped, Sentence, Transcript
 from scrubin.storage import appearing_whole, fingerprint, sampled_content, stamp
 from scrubin.video.file import VideoFiles
 
@@ -36,10 +37,13 @@ class Curated(BaseModel):
 
 
 class Kept(NamedTuple):
+    """A curated recording on disk, and the models that made its sentences."""
+
     path: Path
-    """Holds a `Curated`."""
     models: dict[str, str]
-    """Those that made its sentences."""
+
+    def read(self) -> Curated:
+        return Curated.model_validate_json(self.path.read_bytes())
 
 
 @dataclass
@@ -66,7 +70,10 @@ class Curator:
     def _recogniser(self) -> "Recogniser":
         from scrubin.speech.recognition import Recogniser  # Transcripts need no PyTorch.
 
-        return Recogniser(self.speech_model, self.device)
+        try:
+            return Recogniser(self.speech_model, self.device)
+        except ScrubinError as error:  # A wrong device or model is no fault of one recording.
+            raise Unavailable(str(error)) from error
 
     def _transcript(self, recording: Recording) -> Transcript:
         if written := recording.transcript:  # Kept too, since finding its sentences may take a language model.
@@ -82,11 +89,11 @@ class Curator:
         return Transcript.model_validate_json(path.read_bytes())
 
     def _curated(self, recording: Recording, transcript: Transcript, chapters: list[Chapter]) -> Curated:
-        stated = VideoFiles([recording.path]).duration if recording.is_video else None
+        stated = VideoFiles([recording.path]).duration if recording.is_video else None  # A broken video fails early.
         sentences = [each.sentence for each in correct(transcript.sentences, self.glossary, self.model)]
         kinds = classify(sentences, self.model)
         actions = [sentence for sentence, kind in zip(sentences, kinds, strict=True) if kind == "action"]
-        duration = stated or max(each.end for each in sentences) + 1e-3
+        duration = stated or max(each.end for each in sentences) + 1e-3  # So that a stretch holds the last word.
         video = Video(
             name=recording.name,
             path=recording.media if recording.is_video else None,
@@ -95,22 +102,23 @@ class Curator:
             duration=duration,
             stretches=stretches(actions, chapters, duration, self.procedure, self.model),
         )
-        utterances = [
-            Utterance(
-                video=video.name,
-                start=sentence.start,
-                end=sentence.end,
-                text=sentence.text,
-                kind=kind,
-                phase=stretch and stretch.phase,
-                step=stretch and stretch.step,
-                heard=heard.text if heard.text != sentence.text else None,
-                **dict(sentence),
-            )
-            for sentence, heard, kind in zip(sentences, transcript.sentences, kinds, strict=True)
-            for stretch in [video.stretch_at(middle(sentence))]
-        ]
+        utterances = list(map(partial(_utterance, video), sentences, transcript.sentences, kinds))
         return Curated(video=video, sentences=utterances, dropped=transcript.dropped)
+
+
+def _utterance(video: Video, sentence: Sentence, heard: Sentence, kind: SentenceKind | None) -> Utterance:
+    stretch = video.stretch_at(middle(sentence))
+    return Utterance(
+        video=video.name,
+        start=sentence.start,
+        end=sentence.end,
+        text=sentence.text,
+        kind=kind,
+        phase=stretch.phase if stretch else None,
+        step=stretch.step if stretch else None,
+        heard=heard.text if heard.text != sentence.text else None,
+        **dict(sentence),
+    )
 
 
 def _keep(path: Path, make: Callable[[], BaseModel]) -> None:

@@ -5,9 +5,10 @@ from pathlib import Path
 
 from scrubin.corpus.recordings import Recording
 from scrubin.corpus.store import MANIFEST
-from scrubin.curation.writing import WORK
-from scrubin.errors import ScrubinError
+from scrubin.errors import ScrubinError, reading
 
+WORK = ".work"
+"""In a corpus, the folder of what a second run carries on from."""
 _SOURCES = "sources"
 
 
@@ -22,6 +23,13 @@ def check_nothing_is_lost(out: Path, recordings: list[Recording]) -> None:
     named = {path.resolve() for each in recordings for path in (each.media, each.transcript) if path}
     if missing := [path for path in map(Path, earlier) if path.exists() and path not in named]:
         raise ScrubinError(f"{out}: its corpus would lose {missing[0]}; name the earlier inputs too, or a new folder")
+
+
+def make_private_folder(out: Path) -> None:
+    """What is said in a theatre is patients' data."""
+    with reading(out):
+        (out / WORK).mkdir(parents=True, exist_ok=True)
+        out.chmod(0o700)
 
 
 def note_sources(out: Path, recordings: list[Recording]) -> None:

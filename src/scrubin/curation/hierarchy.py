@@ -2,17 +2,22 @@
 
 import math
 from collections.abc import Iterator
-from itertools import pairwise
+from dataclasses import replace
+from itertools import chain, pairwise
 
 from scrubin.corpus.chapters import Chapter
 from scrubin.corpus.labels import Names
 from scrubin.corpus.store import Stretch
 from scrubin.curation.steps import partition
+from scrubin.curation.titles import merge_titles
 from scrubin.language.model import TextModel
 from scrubin.procedure import Procedure
 from scrubin.speech.transcript import Sentence
 
 _UNTITLED_SECONDS = 180  # Where no chapter says what belongs together, a segment is about this long.
+
+_Segment = tuple[float, float, str | None]
+"""Its start, its end and its phase."""
 
 
 def middle(sentence: Sentence) -> float:
@@ -20,20 +25,33 @@ def middle(sentence: Sentence) -> float:
     return (sentence.start + sentence.end) / 2
 
 
-def _segments(chapters: list[Chapter], duration: float) -> Iterator[tuple[float, float, str | None]]:
+def name_phases(
+    chapters_by_video: list[list[Chapter]], procedure: Procedure | None, model: TextModel
+) -> list[list[Chapter]]:
+    """With one title for each phase: the procedure's name for it, or else the commonest among the videos."""
+    titles = [[each.title for each in chapters] for chapters in chapters_by_video]
+    if procedure:
+        names = Names(procedure)
+        shared = {title: names.find("phase", title) or title for title in chain(*titles)}
+    else:
+        shared = merge_titles(titles, model)
+    return [[replace(each, title=shared[each.title]) for each in chapters] for chapters in chapters_by_video]
+
+
+def _untitled(start: float, end: float) -> list[_Segment]:
+    pieces = math.ceil((end - start) / _UNTITLED_SECONDS)
+    edges = [start + (end - start) * piece / pieces for piece in range(pieces)]
+    return [(began, ended, None) for began, ended in pairwise([*edges, end])]
+
+
+def _segments(chapters: list[Chapter], duration: float) -> Iterator[_Segment]:
     reached = 0.0
-    for chapter in (*(each for each in chapters if each.start < duration), Chapter(duration, duration, "")):
-        pieces = math.ceil((gap := chapter.start - reached) / _UNTITLED_SECONDS)
-        edges = [reached + gap * piece / pieces for piece in range(pieces)] + [chapter.start]
-        yield from ((start, end, None) for start, end in pairwise(edges))
-        reached = min(chapter.end, duration)
-        if chapter.title:
+    for chapter in chapters:
+        if chapter.start < duration:
+            yield from _untitled(reached, chapter.start)
+            reached = min(chapter.end, duration)
             yield chapter.start, reached, chapter.title
-
-
-def phase_named(title: str, procedure: Procedure | None) -> str:
-    """The procedure's name for a chapter, if it has one."""
-    return (procedure and Names(procedure).find("phase", title)) or title
+    yield from _untitled(reached, duration)
 
 
 def stretches(

@@ -14,10 +14,8 @@ _QUERY = "Give a running commentary on this operation."
 
 def _conversations(corpus: Corpus, video: Video) -> Iterator[object]:
     earlier: list[str] = []
-    for _, group in groupby(
-        (each for each in corpus.actions(video) if each.end <= video.duration),
-        lambda each: (each.phase, each.start // _CLIP_SECONDS),
-    ):
+    sentences = [each for each in corpus.actions(video) if each.end <= video.duration]
+    for _, group in groupby(sentences, lambda each: (each.phase, each.start // _CLIP_SECONDS)):
         words = [word for sentence in group for word in sentence.words]
         end = min(max(words[-1].end + 1, words[0].start + _SHORTEST_CLIP), video.duration)
         start = max(min(words[0].start, end - _SHORTEST_CLIP), 0)

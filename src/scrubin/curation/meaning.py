@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from rapidfuzz.distance import Prefix
 
-from scrubin.curation.sounds import likeness, sound_of
+from scrubin.curation.sounds import likeness_of_words
 
 _NEGATION = r"no|not|never|none|nothing|nor|neither|without|cannot|\w+n['\u2019]t|dont|non|stop|avoid\w*|un"
 _NUMBER = (
@@ -21,6 +21,7 @@ _FIXED = re.compile(f"{_NEGATION}|{_NUMBER}|{_SIDE}")
 _PREFIX = re.compile(
     r"hyper|hypo|intra|extra|inter|infra|supra|retro|ante|anti|post|pre|peri|para|endo|ecto|exo|epi|sub"
 )
+# Each may turn a root into its opposite.
 _OPPOSING = ("", "a", "an", "ab", "ad", "de", "dis", "e", "ex", "im", "in", "non", "re", "un", "hemi", "bi", "mono")
 _SUFFIX = re.compile(
     r"(ectom|ostom|otom|oscop|ograph|plast|pex|rrhaph)(?=y$|ies$|ic$)|(itis|osis|oma|algia|ocele|olysis|emia)(?=s?$)"
@@ -41,8 +42,13 @@ def fixed_words(words: Sequence[str]) -> list[str]:
 
 
 def stem(word: str) -> str:
-    short = _ENDING.sub("", word)
-    return re.sub(r"(.)\1$", r"\1", re.sub(r"at$", "", short) if len(short) > 5 else short) if len(short) > 2 else word
+    """The same for "clip", "clipped" and "clipping"."""
+    root = _ENDING.sub("", word)
+    if len(root) < 3:
+        return word
+    if len(root) > 5:
+        root = root.removesuffix("at")
+    return re.sub(r"(.)\1$", r"\1", root)
 
 
 def keeps_meaning(heard: list[str], meant: list[str]) -> bool:
@@ -52,7 +58,7 @@ def keeps_meaning(heard: list[str], meant: list[str]) -> bool:
     one, other = "".join(heard), "".join(meant)
     if one == other:
         return True
-    alike = _likeness(heard, meant)
+    alike = likeness_of_words(heard, meant)
     suffixes = [match[0] if (match := _SUFFIX.search(word)) else None for word in (one, other)]
     if len(heard) == 1 and suffixes[0] and (alike < _LOOK_ALIKE or suffixes[1] not in (None, suffixes[0])):
         return False
@@ -61,10 +67,6 @@ def keeps_meaning(heard: list[str], meant: list[str]) -> bool:
     if len(heard) == 1 and _DERIVED.search(one) and Prefix.similarity(one, other) >= max(5, len(one) - 4):
         return False
     return _accounts_for(heard, meant, alike) and _accounts_for(meant, heard, alike)
-
-
-def _likeness(one: list[str], other: list[str]) -> float:
-    return likeness(sound_of(" ".join(one)), sound_of(" ".join(other)))
 
 
 def _differ_by_a_prefix(one: str, other: str, by_root: bool) -> bool:
@@ -82,8 +84,8 @@ def _accounts_for(mine: list[str], theirs: list[str], alike: float) -> bool:
     whole = "".join(theirs)
     for index, word in enumerate(mine if len(mine) > 1 else ()):
         rest = mine[:index] + mine[index + 1 :]
-        if _likeness(rest, theirs) > alike - 0.02:
+        if likeness_of_words(rest, theirs) > alike - 0.02:
             return False
-        if len(word) > 3 and word in whole and _likeness(rest, [whole.replace(word, "", 1)]) < 0.6:
+        if len(word) > 3 and word in whole and likeness_of_words(rest, [whole.replace(word, "", 1)]) < 0.6:
             return False
     return True

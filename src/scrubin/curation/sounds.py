@@ -2,9 +2,13 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from functools import cache, lru_cache
 from itertools import accumulate
 
+from rapidfuzz.distance import Levenshtein
+
+# In order. C, S and T stand for the sounds of "ch", "sh" and "th".
 _RULES = [
     (re.compile(pattern), sound)
     for pattern, sound in (
@@ -18,7 +22,7 @@ _RULES = [
         (r"o[ou]|e[wu]|u[ei]", "u"), (r"o[aw]|a[uw]", "o"),
     )
 ]  # fmt: skip
-_LETTERS = {
+_LETTER_NAMES = {
     "r": "ar",
     "c": "see",
     "x": "ex",
@@ -27,13 +31,17 @@ _LETTERS = {
 }
 _VOWELS = "aeiouy"
 _NEAR = ("pb", "td", "kg", "fv", "sz", "CS", "Cj", "mn", "vw", "Tf", "Tt", "sS", "bv")
-_OF_A_KIND = ("pbtdkg", "fvszTSCj", "lrw", "nld", "jg", "Ck", "Ct", "bvmw")
+_OF_A_KIND = ("pbtdkg", "fvszTSCj", "lrw", "nld", "jg", "Ck", "Ct", "bvmw", "wuo")
+_VOWEL_COST, _NEAR_COST, _KIND_COST, _OTHER_COST = 0.25, 0.4, 0.7, 1.1  # Of one sound in another's place.
+_OUTLINE = str.maketrans("eiouybdgvzCjSTmw", "aaaaaptkfssssfnf")
+_FAMILIES = str.maketrans("bvfwTtdgzSCjm", "pppppppkssssn", _VOWELS)
+"""One letter for all the consonants that `_NEAR` links, and none for a vowel."""
 
 
 @lru_cache(maxsize=50_000)
 def _sound_of_word(word: str) -> str:
     word = re.sub("[^a-z]", "", unicodedata.normalize("NFKD", word.lower()))
-    word = _LETTERS.get(word, word)
+    word = _LETTER_NAMES.get(word, word)
     for pattern, sound in _RULES:
         word = pattern.sub(sound, word)
     return word
@@ -47,13 +55,15 @@ def sound_of(text: str) -> str:
 
 def outline(sound: str) -> str:
     """Near sounds become one, for a quick first search."""
-    return sound.translate(str.maketrans("eiouybdgvzCjSTmw", "aaaaaptkfssssfnf"))
+    return sound.translate(_OUTLINE)
 
 
 def _weight(sound: str) -> float:
+    """The cost of adding or dropping it."""
     return 0.55 if sound in _VOWELS else 0.7 if sound in "hwr" else 1.0
 
 
+@lru_cache(maxsize=50_000)
 def length(sound: str) -> float:
     return sum(map(_weight, sound))
 
@@ -62,15 +72,15 @@ def length(sound: str) -> float:
 def _swap(one: str, other: str) -> float:
     if one == other:
         return 0.0
-    for groups, cost in (((_VOWELS,), 0.25), (_NEAR, 0.4), ((*_OF_A_KIND, "wuo"), 0.7)):
+    for groups, cost in (((_VOWELS,), _VOWEL_COST), (_NEAR, _NEAR_COST), (_OF_A_KIND, _KIND_COST)):
         if any(one in group and other in group for group in groups):
             return cost
-    return 1.1
+    return _OTHER_COST
 
 
 @lru_cache(maxsize=50_000)
 def likeness(one: str, other: str) -> float:
-    """Of two sounds: 1 for the same, about 0 for nothing in common."""
+    """Of two sounds: 1 for the same, about 0 for nothing in common. It is a weighted edit distance."""
     weights = [_weight(sound) for sound in other]
     row = list(accumulate(weights, initial=0.0))
     longest = max(row[-1], length(one), 1e-9)
@@ -80,3 +90,19 @@ def likeness(one: str, other: str) -> float:
         for theirs, added, diagonal, vertical in zip(other, weights, above, above[1:], strict=False):
             row.append(min(diagonal + _swap(mine, theirs), vertical + dropped, row[-1] + added))
     return 1 - row[-1] / longest
+
+
+def likeness_of_words(one: Sequence[str], other: Sequence[str]) -> float:
+    return likeness(sound_of(" ".join(one)), sound_of(" ".join(other)))
+
+
+@lru_cache(maxsize=50_000)
+def _families(sound: str) -> str:
+    return sound.translate(_FAMILIES)
+
+
+def likeness_at_most(one: str, other: str) -> float:
+    """Far quicker than `likeness`. Any edit costs at least a vowel's change, and one of family at least a kind's."""
+    edits, of_family = Levenshtein.distance(one, other), Levenshtein.distance(_families(one), _families(other))
+    least_cost = _VOWEL_COST * edits + (_KIND_COST - _VOWEL_COST) * of_family - 1e-9  # Less the error of rounding.
+    return 1 - least_cost / max(length(one), length(other), 1e-9)

@@ -1,7 +1,6 @@
 """Gives a step the name that an earlier video gave to the same step."""
 
 from collections import defaultdict
-from pathlib import Path
 
 from scrubin.corpus.store import Stretch
 from scrubin.curation.curator import Curated
@@ -16,21 +15,15 @@ class StepNames:
     def __init__(self, model: TextModel, procedure: Procedure | None) -> None:
         self._model, self._phases = model, procedure.phases if procedure else {}
         self._shared: dict[str | None, dict[str, str]] = defaultdict(dict)
+        """By phase: from the name that a step came with to the one that it keeps."""
 
-    def shared(self, kept: Path) -> Path:
-        """From the file of a curated recording to that of the same with the shared names."""
-        curated = Curated.model_validate_json(kept.read_bytes())
-        if (renamed := self._renamed(curated)) == curated:
-            return kept
-        (path := kept.with_suffix(".shared.json")).write_text(renamed.model_dump_json(), encoding="utf-8")
-        return path
-
-    def _renamed(self, curated: Curated) -> Curated:
+    def shared(self, curated: Curated) -> Curated:
+        """Neighbouring stretches that now have one name are joined. A second call gives the same again."""
         stretches: list[Stretch] = []
         for each in curated.video.stretches:
-            step, last = self._name(each.phase, each.step), stretches[-1] if stretches else None
-            if last and step and (last.phase, last.step) == (each.phase, step):
-                stretches[-1] = last.model_copy(update={"end": each.end})
+            step = self._name(each.phase, each.step)
+            if step and stretches and (stretches[-1].phase, stretches[-1].step) == (each.phase, step):
+                stretches[-1] = stretches[-1].model_copy(update={"end": each.end})
             else:
                 stretches.append(each.model_copy(update={"step": step}))
         sentences = [each.model_copy(update={"step": self._name(each.phase, each.step)}) for each in curated.sentences]

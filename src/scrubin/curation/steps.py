@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from itertools import combinations, pairwise
+from itertools import combinations, groupby, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -15,10 +15,13 @@ from scrubin.language.embedding import Embedder
 from scrubin.language.model import Prompt, TextModel
 from scrubin.speech.transcript import Sentence
 
-_MOST = 3
-_LONGEST, _SHOWN, _PLACES = 300, 5, 60  # Characters of a sentence; sentences that name a step; places to try a cut.
+_MOST_STEPS = 3
+_LONGEST = 300  # Characters of a sentence that are read.
+_SHOWN = 5  # Sentences from which a step is named.
+_PLACES = 60  # Where a cut is tried, at most.
 _GAIN = 0.75  # The scatter that a cut must remove. Two unrelated sentences have about 0.7.
 _UNRELATED = 0.2  # Cosines below this are noise.
+_DOUBT = 0.1  # Added to each vote, so that none can rule a step out.
 _LINGERING = 0.3
 """A step's work often goes on in the background of later ones, so a late mention of it counts for less."""
 
@@ -66,14 +69,11 @@ def partition(
         return []
     phase = " ".join(phase_title.replace("_", " ").split())[:_LONGEST]
     found = _chosen(texts, phase, model, known_steps) if known_steps else _discovered(texts, phase, model)
-    steps = [step for index, step in enumerate(found) if not index or step.name != found[index - 1].name]
-    edges = [*(step.first for step in steps), len(texts)]
-    if steps and (edges[0] or edges != sorted(set(edges)) or len(steps) > max(_MOST, len(known_steps or ()))):
-        raise AssertionError(f"steps must be few, in order, and cover their phase: {steps}")
-    return steps
+    return [next(run) for _, run in groupby(found, lambda step: step.name)]
 
 
 def _chosen(texts: list[str], phase: str, model: TextModel, known: Mapping[str, str]) -> list[Step]:
+    """A step for each sentence, by the votes of the model, of embeddings and of shared words."""
     names = list(known)
     if len(names) == 1:
         return [Step(names[0], 0)]
@@ -90,8 +90,8 @@ def _chosen(texts: list[str], phase: str, model: TextModel, known: Mapping[str, 
     asked = np.array([[reply[name] if reply else 1 / len(said) for name in said] for reply in replies])
     embed = Embedder()
     near = softmax(12 * np.maximum(embed(texts) @ embed(described).T, _UNRELATED))
-    path = _best_path(np.log(normalised((asked + 0.1) * (near + 0.1) * np.exp(2 * _shared_words(texts, described)))))
-    return [Step(names[step], index) for index, step in enumerate(path)]
+    chances = normalised((asked + _DOUBT) * (near + _DOUBT) * np.exp(2 * _shared_words(texts, described)))
+    return [Step(names[step], index) for index, step in enumerate(_best_path(np.log(chances)))]
 
 
 def _shared_words(texts: list[str], described: list[str]) -> Floats:
@@ -118,6 +118,7 @@ def _best_path(scores: Floats) -> list[int]:
 
 
 def _discovered(texts: list[str], phase: str, model: TextModel) -> list[Step]:
+    """Each run is named from its most typical sentences."""
     rows = Embedder()(texts)
     runs = list(pairwise(_cuts(rows)))
     questions = []
@@ -144,4 +145,5 @@ def _cuts(rows: Floats) -> tuple[int, ...]:
             return -np.inf
         return sum(float(np.square(sums[end] - sums[first]).sum()) / (end - first) - _GAIN for first, end in runs)
 
-    return max(((0, *cuts, len(rows)) for count in range(_MOST) for cuts in combinations(places, count)), key=worth)
+    choices = (cuts for count in range(_MOST_STEPS) for cuts in combinations(places, count))
+    return max(((0, *cuts, len(rows)) for cuts in choices), key=worth)

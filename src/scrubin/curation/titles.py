@@ -1,6 +1,7 @@
 """Tells when two short names of a phase or step mean the same."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from heapq import nlargest
@@ -28,7 +29,8 @@ _PROMPT = Prompt(
 )
 _FILLERS = frozenset(("the", "a", "an", "of", "and", "to", "with", "in", "on", "for", "from"))
 _NUMBERING = re.compile(r"^\W*((step|part|phase|chapter)\s*\d+\W*|\d+\s*[.):-]\s)", re.IGNORECASE)
-_RIVALS, _LONGEST = 2, 200
+_RIVALS = 2  # The nearest titles, which the model is asked about.
+_LONGEST = 200
 
 
 def gist(text: str) -> frozenset[str]:
@@ -62,7 +64,7 @@ def _same_among(title: str, others: Sequence[str], model: TextModel, nearness: f
     cosines = {other: float(theirs[other].embedding @ mine.embedding) for other in rivals}
     for other in nlargest(_RIVALS, cosines, key=cosines.__getitem__):
         if cosines[other] >= nearness:
-            orders = [f"{mine.text}\n{theirs[other].text}", f"{theirs[other].text}\n{mine.text}"]
+            orders = [f"{mine.text}\n{theirs[other].text}", f"{theirs[other].text}\n{mine.text}"]  # Both must agree.
             if all(each and each["same"] >= chance for each in model.choose(_PROMPT, orders, ["same", "different"])):
                 return other
     return None
@@ -75,14 +77,14 @@ def same_step(name: str, others: Sequence[str], model: TextModel) -> str | None:
 
 def merge_titles(titles_by_video: Sequence[Sequence[str]], model: TextModel) -> dict[str, str]:
     """Maps every chapter title to the commonest that means the same. Two titles of one video are never merged."""
-    videos: dict[str, set[int]] = {}
+    videos: dict[str, set[int]] = defaultdict(set)
     for video, titles in enumerate(titles_by_video):
         for title in titles:
-            videos.setdefault(title, set()).add(video)
+            videos[title].add(video)
     merged: dict[str, str] = {}
-    groups: dict[str, set[int]] = {}
+    groups: dict[str, set[int]] = defaultdict(set)  # The videos that have each merged title.
     for title in sorted(videos, key=lambda title: -len(videos[title])):
         apart = [shared for shared, members in groups.items() if members.isdisjoint(videos[title])]
         merged[title] = _same_among(title, apart, model, nearness=0.7, chance=0.6) or title
-        groups.setdefault(merged[title], set()).update(videos[title])
+        groups[merged[title]] |= videos[title]
     return merged

@@ -1,6 +1,6 @@
 """Writes a corpus's files from the curated recordings."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from pathlib import Path
@@ -9,13 +9,13 @@ from typing import Any
 import tomli_w
 
 from scrubin.corpus.splits import split_videos
-from scrubin.corpus.store import FORMAT_VERSION, MANIFEST, RECIPE, SENTENCES, VIDEOS, Corpus, Utterance
+from scrubin.corpus.store import FORMAT_VERSION, MANIFEST, SENTENCES, VIDEOS, Corpus, Utterance
 from scrubin.curation.curator import Curated
 from scrubin.curation.livecc import write_livecc
 from scrubin.pages import write_page
 from scrubin.storage import appearing_whole
 
-REPORT, WORK = "report.html", ".work"
+REPORT = "report.html"
 
 
 @dataclass
@@ -31,22 +31,19 @@ class Curation:
 
 
 def _changes(sentence: Utterance) -> Iterator[tuple[str, str]]:
+    """Piece by piece, what was heard and what stands now."""
     old, new = (sentence.heard or sentence.text).split(), sentence.text.split()
-    for _, *edges in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
-        yield " ".join(old[edges[0] : edges[1]]), " ".join(new[edges[2] : edges[3]])
+    for _, old_start, old_end, new_start, new_end in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
+        yield " ".join(old[old_start:old_end]), " ".join(new[new_start:new_end])
 
 
-def _write_toml(path: Path, tables: dict[str, Any]) -> None:
+def write_toml(path: Path, tables: dict[str, Any]) -> None:
     with appearing_whole(path) as draft:
         draft.write_text(tomli_w.dumps(tables), encoding="utf-8")
 
 
-def write_corpus(result: Curation, kept: list[Path], models: dict[str, str]) -> Corpus:
-    """`kept` are the files of the curated recordings, which are read one at a time."""
-
-    def each_curated() -> Iterator[Curated]:
-        return (Curated.model_validate_json(path.read_bytes()) for path in kept)
-
+def write_corpus(result: Curation, each_curated: Callable[[], Iterator[Curated]], models: dict[str, str]) -> Corpus:
+    """Goes through the recordings several times, so as to hold only one in memory. Counts them in `result`."""
     folder, videos = result.folder, split_videos([each.video for each in each_curated()])
     with appearing_whole(folder / SENTENCES) as draft, draft.open("w", encoding="utf-8") as file:
         for sentence in (sentence for each in each_curated() for sentence in each.sentences):
@@ -56,7 +53,7 @@ def write_corpus(result: Curation, kept: list[Path], models: dict[str, str]) -> 
             result.corrected += sentence.heard is not None
     with appearing_whole(folder / VIDEOS) as draft:
         draft.write_text("".join(f"{video.model_dump_json()}\n" for video in videos), encoding="utf-8")
-    _write_toml(folder / MANIFEST, {"format_version": FORMAT_VERSION, "models": models})
+    write_toml(folder / MANIFEST, {"format_version": FORMAT_VERSION, "models": models})
     result.videos, corpus = len(videos), Corpus(folder)
     for split in ("train", "test"):
         with appearing_whole(folder / f"livecc-{split}.jsonl") as draft:
@@ -65,11 +62,3 @@ def write_corpus(result: Curation, kept: list[Path], models: dict[str, str]) -> 
     template = Path(__file__).with_name(REPORT)
     write_page(folder / REPORT, template, result=result, curated=curated, models=models, changes=_changes)
     return corpus
-
-
-def write_recipe(folder: Path, tables: dict[str, Any]) -> None:
-    """One that the user has edited is left alone."""
-    path, last_draft = folder / RECIPE, folder / WORK / RECIPE
-    is_edited = path.exists() and not (last_draft.exists() and last_draft.read_bytes() == path.read_bytes())
-    for destination in (last_draft,) if is_edited else (path, last_draft):
-        _write_toml(destination, tables | {"corpus": "."})
