@@ -1,3 +1,5 @@
+import struct
+
 import av
 import cv2
 import numpy as np
@@ -103,12 +105,16 @@ def damage(path, packets):
     path.write_bytes(content)
 
 
+def use_threads(monkeypatch, count):
+    def use(decoding):
+        decoding._stream.thread_type, decoding._stream.thread_count = "AUTO", count
+
+    monkeypatch.setattr(Decoding, "use_threads", use)
+
+
 @pytest.mark.parametrize("packet", range(30, 50, 5))
 def test_damage_near_the_end_leaves_no_second_unaccounted_for(tmp_path, monkeypatch, packet):
-    def many_threads(decoding):
-        decoding._stream.thread_type, decoding._stream.thread_count = "AUTO", 6
-
-    monkeypatch.setattr(Decoding, "use_threads", many_threads)
+    use_threads(monkeypatch, 6)
     path = write_video(tmp_path / "a.mp4", noisy(50), options={"g": "1"})
     damage(path, slice(packet, packet + 1))
     assert timeline(path)[-1] in [(4, 1), (4, 2), (3, 5, DAMAGED), (4, 5, DAMAGED)]
@@ -120,6 +126,24 @@ def test_damaged_packets_become_a_gap_and_the_rest_is_used(tmp_path):
     found = timeline(path)
     assert (3, 6, "the video is damaged") in found
     assert found[-1] == (9, 2)
+
+
+@pytest.mark.parametrize("threads", [1, 4])
+@pytest.mark.parametrize(("codec", "pix_fmt"), [("mjpeg", "yuvj420p"), ("libx264", "yuv420p")])
+def test_the_next_frame_stands_in_for_a_damaged_one(tmp_path, monkeypatch, codec, pix_fmt, threads):
+    use_threads(monkeypatch, threads)
+    path = write_video(tmp_path / "a.mov", noisy(60), 20, codec, pix_fmt, options={"g": "1"})
+    damage(path, slice(20, 31, 10))
+    assert [frame.time for frame in frames(path)] == pytest.approx([0, 0.5, 1.05, 1.55, 2, 2.5])
+
+
+def test_a_file_that_was_trimmed_without_encoding_ends_where_a_player_ends_it(tmp_path):
+    content = bytearray(write_video(tmp_path / "a.mp4", panning(100), 20).read_bytes())
+    struct.pack_into(">I", content, content.rindex(b"elst") + 12, 2000)  # The edit's length, in milliseconds.
+    (tmp_path / "a.mp4").write_bytes(content)
+    source = open_source(tmp_path / "a.mp4")
+    assert [type(item) for item in windows(source)] == [Window] * 2
+    assert source.duration == pytest.approx(2)
 
 
 def write_images(folder, names):
@@ -137,6 +161,11 @@ def test_a_folder_is_timed_by_its_numbers(tmp_path):
     assert frames(folder, 25)[0].image[0, 0] == pytest.approx([200, 100, 10], abs=3)
 
 
+def test_a_folder_may_be_numbered_by_the_unix_time(tmp_path):
+    folder = write_images(tmp_path / "case", ["1800000000000.png", "1800000001000.png"])
+    assert timeline(folder, 1000)[1:] == [(1_800_000_000, 1), (1_800_000_001, 1)]
+
+
 def test_an_unreadable_image_is_a_gap(tmp_path):
     folder = write_images(tmp_path / "case", ["0.png", "2.png"])
     (folder / "1.png").write_bytes(b"broken")
@@ -152,6 +181,7 @@ def test_an_unreadable_image_is_a_gap(tmp_path):
         (["1.png"], float("nan"), "above 0"),
         (["1.png"], 1e-9, "past 24 hours"),
         (["20270102120000.png"], 25, "past 24 hours"),
+        (["0.png", "90000.png"], 1, "past 24 hours"),
         (["a_1.png", "b_1.png"], 1, "same number"),
         (["cover.png"], 1, "no number"),
     ],
@@ -173,6 +203,7 @@ def panning(count):
         ("a.mkv", "libx264", {"bf": "3", "b_strategy": "0"}),
         ("a.mp4", "libx264", {"bf": "3", "b_strategy": "0", "g": "13"}),
         ("a.ts", "libx264", {"bf": "0", "g": "13"}),
+        ("short.mkv", "libx264", {"bf": "0", "g": "3"}),
         ("open.mp4", "libx264", {"bf": "3", "b_strategy": "0", "g": "13", "x264-params": "open-gop=1"}),
         ("gradual.mp4", "libx264", {"bf": "0", "g": "13", "intra-refresh": "1"}),
         ("open.mkv", "libx265", {"x265-params": "keyint=13:log-level=none"}),
@@ -194,6 +225,7 @@ def test_skipping_spare_frames_changes_no_frame_that_is_used(tmp_path, name, cod
 @pytest.mark.parametrize(("codec", "pix_fmt", "most"), [("libx264", "yuv420p", 200), ("mjpeg", "yuvj420p", 60)])
 def test_what_no_used_frame_leans_on_is_not_decoded(tmp_path, monkeypatch, codec, pix_fmt, most):
     path = write_video(tmp_path / "a.mkv", panning(300), 30, codec, pix_fmt, options={"g": "30", "bf": "0"})
+    use_threads(monkeypatch, 2)
     decoded, decode = [], Decoding._decode
     monkeypatch.setattr(Decoding, "_decode", lambda *arguments: decoded.append(1) or decode(*arguments))
     assert len(frames(path)) == 20

@@ -13,7 +13,8 @@ Image = NDArray[np.uint8]
 _THUMBNAIL = (160, 90)
 BORDER_LEVEL = 32  # Borders are not quite black: some recorders leave them dark red.
 _LIT_SHARE = 0.2  # Above what a line of burned-in text covers.
-_SMALLEST_SIDE = 0.3
+_SMALLEST_SIDE = 0.3  # A narrower lit band is a highlight, and the whole side is kept.
+_LIT_FRAMES = 0.25  # A pixel that is lit in this share of the latest frames belongs to the picture.
 
 
 @dataclass(frozen=True)
@@ -71,6 +72,7 @@ def lit_pixels(image: Image, size: tuple[int, int], interpolation: int) -> NDArr
 
 
 def _longest_run(shares: NDArray[np.float64]) -> tuple[float, float]:
+    """The bounds of the widest band of rows or columns that are lit, given the lit share of each."""
     edges = np.flatnonzero(np.diff(shares > _LIT_SHARE * shares.max(), prepend=False, append=False))
     runs = edges.reshape(-1, 2) / len(shares)
     start, stop = max(runs, key=lambda run: run[1] - run[0], default=(0.0, 1.0))
@@ -80,12 +82,12 @@ def _longest_run(shares: NDArray[np.float64]) -> tuple[float, float]:
 class ContentTracker:
     """Follows the content area over the latest frames, so that a dark corner does not move the crop."""
 
-    def __init__(self, frames: int = 16) -> None:
-        self._recent: deque[NDArray[np.bool_]] = deque(maxlen=frames)
+    def __init__(self) -> None:
+        self._recent: deque[NDArray[np.bool_]] = deque(maxlen=16)
 
     def update(self, image: Image) -> Area:
         self._recent.append(lit_pixels(image, _THUMBNAIL, cv2.INTER_LINEAR))
-        lit = np.mean(self._recent, axis=0) >= 0.25
+        lit = np.mean(self._recent, axis=0) >= _LIT_FRAMES
         left, right = _longest_run(lit.mean(axis=0))
         top, bottom = _longest_run(lit.mean(axis=1))
         return Area(left, top, right, bottom)

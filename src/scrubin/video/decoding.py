@@ -1,7 +1,6 @@
 """Decodes one opened container into timed, upright RGB frames."""
 
 import math
-from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -15,16 +14,15 @@ from av.video.reformatter import VideoReformatter
 from scrubin.times import LONGEST_CASE, parse_time
 from scrubin.video.content import Image
 from scrubin.video.frames import Clock, Damage, Frame, Sampler
-from scrubin.video.restarts import Packet, restart_test
+from scrubin.video.skipping import Packet, Skipping
 
 DAMAGED = "the video is damaged"
 _TEXT_ART = {"tty", "bin", "xbin", "adf", "idf"}  # FFmpeg offers to draw text files as video.
 MOST_PIXELS = 8192 * 4352
-_LOWEST_RATE = 1 / 60
-_MOST_WAITING = 120  # Packets: half a second at 240 frames a second.
+_LOWEST_RATE = 1 / 60  # Frames a second. A header may claim any rate.
 
 
-def check_size(width: int, height: int) -> None:
+def check_resolution(width: int, height: int) -> None:
     if width * height > MOST_PIXELS:
         raise ValueError(f"{width}x{height} is larger than 8K, the limit")
 
@@ -45,7 +43,7 @@ def video_stream(container: InputContainer) -> av.VideoStream:
     for stream in container.streams.video:
         is_cover = stream.disposition & av.stream.Disposition.attached_pic
         if not is_cover and stream.codec_context is not None and container.format.name not in _TEXT_ART:
-            check_size(stream.width, stream.height)
+            check_resolution(stream.width, stream.height)
             stream.codec_context.options = {"max_pixels": str(MOST_PIXELS)}  # The size may change on the way.
             return stream
     raise ValueError("it holds no video")
@@ -73,13 +71,13 @@ class Decoding:
     def __init__(self, container: InputContainer, start: float = 0.0, is_live: bool = False) -> None:
         self.end = start
         self._container, self._stream = container, video_stream(container)
-        self._frame_seconds = 1 / max(float(self._stream.guessed_rate or self._stream.average_rate or 25), _LOWEST_RATE)
+        rate = float(self._stream.guessed_rate or self._stream.average_rate or 25)
+        self._frame_seconds = 1 / max(rate, _LOWEST_RATE)
         # A live stream cannot really leap, and a transport stream's timestamps are easily damaged.
         is_fragile = av.format.Flags.ts_discont in av.format.Flags(container.format.flags)
         self._clock = Clock(self._frame_seconds, start, math.inf if is_live else 2 if is_fragile else 0)
         self._scaler = VideoReformatter()
         self._pixel_aspect = float(self._stream.sample_aspect_ratio or 1)
-        self._recent: deque[float] = deque(maxlen=8)
         self._is_live = is_live
 
     def use_threads(self) -> None:
@@ -94,35 +92,18 @@ class Decoding:
 
     def frames(self, sampler: Sampler, carries_on: Callable[[], bool] = lambda: True) -> Iterator[Frame | Damage]:
         """A damaged packet is passed over; a failure to read the container is raised."""
-        failure = None
+        skipping = Skipping(self._stream, sampler, self._is_live)
         try:
-            for packet, is_spare in self._needed(self._packets(carries_on), sampler):
-                self._stream.codec_context.skip_frame = "NONREF" if is_spare else "DEFAULT"
-                yield from self._decode(packet, sampler)
-        except av.FFmpegError as error:
-            failure = error
-        if failure:
-            yield from self._decode(None, sampler)
-            raise failure
+            for packet in self._packets(carries_on):
+                for needed in skipping.to_decode(packet, None if sampler.every else self._trusted_time(packet)):
+                    yield from self._decode(needed, sampler)
+                self.end = max(self.end, skipping.latest_spare + self._frame_seconds)
+        except av.FFmpegError:
+            yield from self._decode(None, sampler)  # The frames that the decoder still holds.
+            raise
         # With frame threads, PyAV silently drops what follows a damaged packet among the last few.
         if not sampler.every and sampler.wants(self.end - self._frame_seconds):
             yield Damage(DAMAGED)
-
-    def _needed(self, packets: Iterator[Packet], sampler: Sampler) -> Iterator[tuple[Packet, bool]]:
-        """A recording's spare packets wait for a wanted one, and are dropped if the decoder restarts before it."""
-        waiting: list[Packet] = []
-        is_restart = restart_test(self._stream)
-        for packet in packets:
-            time = None if sampler.every else self._time_near_the_clock(packet)
-            is_spare = time is not None and self._is_spare(time, sampler)
-            if waiting and time is not None and is_restart(packet):
-                waiting.clear()
-            if is_spare and not self._is_live and len(waiting) < _MOST_WAITING:
-                waiting.append(packet)
-            else:
-                yield from ((each, True) for each in waiting)
-                waiting.clear()
-                yield packet, is_spare
 
     def _packets(self, carries_on: Callable[[], bool] = lambda: True) -> Iterator[Packet]:
         while carries_on():
@@ -140,20 +121,12 @@ class Decoding:
             else:
                 return
 
-    def _time_near_the_clock(self, packet: Packet) -> float | None:
-        """The decoder's delay can hide a restart of the timestamps, so a time that is far off is not trusted."""
-        if packet.pts is None or packet.time_base is None or self._clock.origin is None:
+    def _trusted_time(self, packet: Packet) -> float | None:
+        """When the packet's picture will be shown, if that is sure. A trimmed file's discarded ones never are."""
+        if packet.pts is None or packet.time_base is None or packet.is_discard or self._clock.origin is None:
             return None
         time = float(packet.pts * packet.time_base) - self._clock.origin
-        return time if abs(time - self.end) < 1 else None
-
-    def _is_spare(self, time: float, sampler: Sampler) -> bool:
-        """Whether an earlier frame of the same slot has come, so that this one matters only as a reference."""
-        is_spare = any(earlier < time and sampler.slots(earlier) == sampler.slots(time) for earlier in self._recent)
-        self._recent.append(time)
-        if is_spare:
-            self.end = max(self.end, time + self._frame_seconds)
-        return is_spare
+        return time if abs(time - self.end) < 1 else None  # The decoder's delay can hide a restart of the timestamps.
 
     def _decode(self, packet: "Packet | None", sampler: Sampler) -> Iterator[Frame | Damage]:
         try:

@@ -13,7 +13,7 @@ from scrubin.video.windows import Window, windows
 
 BEHIND = "the machine fell behind the source"
 _STALE_SECONDS = 1.5  # Long enough to work off a burst from the network, short enough to stay current.
-_MOST_WAITING, _MOST_WAITING_LIVE = 2, 8
+_MOST_WAITING, _MOST_WAITING_LIVE = 2, 8  # Windows.
 
 
 class _Feed:
@@ -83,7 +83,9 @@ def feed(source: Source, motion: bool = False) -> Generator[Window | Gap, None, 
     reader.start()
     try:
         while item := shared.take():
-            yield replace(item, closed_at=perf_counter()) if isinstance(item, Window) and not source.is_live else item
+            if isinstance(item, Window) and not source.is_live:
+                item = replace(item, closed_at=perf_counter())  # Reading ahead is no latency.
+            yield item
     finally:
         source.stopping.set()
         # A thread that is still inside FFmpeg when Python exits can crash it.

@@ -46,9 +46,8 @@ def _checked_length(path: Path) -> float | None:
         if not any(isinstance(item, Frame) for item in decoding.frames(Sampler())):
             raise ValueError("no frame of this video can be decoded")
         # Headers can be wrong, so the packets have to bear this one out.
-        if (header_length(container) or 0) > LONGEST_CASE and any(
-            time > LONGEST_CASE for time in decoding.packet_times()
-        ):
+        is_said_too_long = (header_length(container) or 0) > LONGEST_CASE
+        if is_said_too_long and any(time > LONGEST_CASE for time in decoding.packet_times()):
             raise ValueError(_TOO_LONG)
         return stated_length(container)
 

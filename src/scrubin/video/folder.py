@@ -16,7 +16,7 @@ from scrubin.times import LONGEST_CASE
 from scrubin.video.content import Image
 from scrubin.video.decoding import upright_rgb, video_stream
 from scrubin.video.file import open_file
-from scrubin.video.frames import Damage, Frame, Sampler, Source
+from scrubin.video.frames import LATEST_TIME, Damage, Frame, Sampler, Source
 
 IMAGE_SUFFIXES = {".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp"}
 MOST_FILES = 3_000_000
@@ -66,9 +66,11 @@ class ImageFolder(Source):
             raise ScrubinError(f"{folder}: a folder needs --source-fps; a file's number divided by it is its time")
         if not (math.isfinite(fps) and fps > 0):
             raise ScrubinError(f"--source-fps must be above 0, not {fps:g}")
-        if (last := max(images)) / fps > LONGEST_CASE:
+        first, last = min(images), max(images)
+        # The numbers may be a clock's, and start anywhere.
+        if (last - first + 1) / fps > LONGEST_CASE or last / fps > LATEST_TIME:
             raise ScrubinError(
-                f"{images[last]}: its number divided by --source-fps {fps:g} is a time past 24 hours, the limit"
+                f"{images[last]}: its number divided by --source-fps {fps:g} takes the case past 24 hours, the limit"
             )
         super().__init__(folder.resolve().name, last / fps + min(1 / fps, 1))
         self._images = [(number / fps, path) for number, path in images.items()]

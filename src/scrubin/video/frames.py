@@ -13,6 +13,7 @@ from scrubin.video.content import Image
 
 FRAMES_PER_WINDOW = 2
 MOTION_RATE = 5
+LATEST_TIME = 1e11  # The Unix time in seconds is far below this, and in milliseconds far above.
 _MOST_KEPT = 360  # Six seconds at 60 frames a second; a copy's writer lags by less.
 
 
@@ -42,13 +43,15 @@ class Sampler:
     def __init__(self, *rates: int, every: bool = False, widest: int | None = None) -> None:
         self.every, self._rates = every, rates or (FRAMES_PER_WINDOW,)
         self.widest = widest or (1920 if every else 960)  # The models see far less; more only costs time and memory.
-        self._taken = -math.inf
+        self._taken: float | None = None
 
     def slots(self, time: float) -> list[int]:
         return [slot(time, rate) for rate in self._rates]
 
     def wants(self, time: float) -> bool:
-        return time > self._taken if self.every else self._taken < 0 or self.slots(time) > self.slots(self._taken)
+        if self._taken is None:
+            return True
+        return time > self._taken and (self.every or self.slots(time) != self.slots(self._taken))
 
     def take(self, time: float, image: Image) -> Frame:
         self._taken = time
@@ -100,7 +103,7 @@ class Clock:
     """Turns a stream's timestamps into the seconds that a player shows, with its first frame at `start`."""
 
     _RESTART = 1.0  # A longer step back is a wrapped or restarted counter, not jitter.
-    _LEAP = 10.0
+    _LEAP = 10.0  # A shorter step ahead is always believed.
 
     def __init__(self, frame_seconds: float, start: float = 0.0, doubted_leaps: float = 0) -> None:
         """Up to `doubted_leaps` timestamps in a row that leap ahead are taken for damage; infinity restarts at once.
@@ -109,19 +112,23 @@ class Clock:
         """
         self.origin: float | None = None
         self._frame_seconds, self._start, self._doubted_leaps = frame_seconds, start, doubted_leaps
+        self._longest_leap = self._LEAP if doubted_leaps == math.inf else LONGEST_CASE
         self._now: float | None = None
         self._leaps = 0
 
     def time(self, stamp: float | None) -> float:
         expected = self._start if self._now is None else self._now + self._frame_seconds
-        ahead = 0.0 if stamp is None or self.origin is None else stamp - self.origin - expected
-        self._leaps = self._leaps + 1 if ahead > self._LEAP else 0
-        longest_leap = self._LEAP if self._doubted_leaps == math.inf else LONGEST_CASE
-        restarts = not -self._frame_seconds - self._RESTART <= ahead <= longest_leap
-        if stamp is not None and (self.origin is None or restarts):
-            self.origin, self._now = stamp - expected, expected
-        elif stamp is None or self.origin is None or 0 < self._leaps <= self._doubted_leaps:
-            self._now = expected
+        if stamp is None:
+            self._leaps, self._now = 0, expected
         else:
-            self._now = max(stamp - self.origin, self._now or 0.0)
+            self._now = self._stamped(stamp, expected)
         return self._now
+
+    def _stamped(self, stamp: float, expected: float) -> float:
+        ahead = 0.0 if self.origin is None else stamp - self.origin - expected
+        self._leaps = self._leaps + 1 if ahead > self._LEAP else 0
+        if self.origin is None or not -self._frame_seconds - self._RESTART <= ahead <= self._longest_leap:
+            self.origin = stamp - expected
+            return expected
+        is_doubted = 0 < self._leaps <= self._doubted_leaps
+        return expected if is_doubted else max(stamp - self.origin, self._now or 0.0)

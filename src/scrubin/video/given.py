@@ -12,14 +12,13 @@ from numpy.typing import ArrayLike, NDArray
 from scrubin.errors import ScrubinError, reading
 from scrubin.times import LONGEST_CASE
 from scrubin.video.content import Image
-from scrubin.video.decoding import check_size, upright_rgb
-from scrubin.video.frames import FleetingSource, Frame, Sampler
+from scrubin.video.decoding import check_resolution, upright_rgb
+from scrubin.video.frames import LATEST_TIME, FleetingSource, Frame, Sampler
 
 Pairs = Iterable[tuple[SupportsFloat, ArrayLike]]
 """Each is a time in seconds, by any clock, and an RGB image."""
 
-_LATEST_TIME = 1e11  # The Unix time in seconds is far below this, and in milliseconds far above.
-_SLOWEST_START = 10.0
+_SLOWEST_START = 10.0  # A longer first step suggests milliseconds.
 _OVERSHOOT = 0.01  # What interpolation may add to a float image's range.
 
 
@@ -81,7 +80,7 @@ def _seconds(time: SupportsFloat) -> float:
         seconds = float(time)
     except (TypeError, ValueError, OverflowError):
         raise ScrubinError(f"a frame's time must be a number of seconds, not a {type(time).__name__}") from None
-    if not abs(seconds) < _LATEST_TIME:
+    if not abs(seconds) < LATEST_TIME:
         raise ScrubinError(f"a frame's time must be a number of seconds, not {seconds:g}")
     return seconds
 
@@ -102,5 +101,5 @@ def _pixels(image: ArrayLike) -> NDArray[Any]:
         raise ValueError(f"an image must be height x width x RGB, RGBA or grey, not of shape {pixels.shape}")
     if pixels.dtype != np.uint8 and pixels.dtype.kind != "f":
         raise ValueError(f"pixels must be uint8, or floats from 0 to 1, not {pixels.dtype}")
-    check_size(pixels.shape[1], pixels.shape[0])
+    check_resolution(pixels.shape[1], pixels.shape[0])
     return np.atleast_3d(pixels)

@@ -34,7 +34,10 @@ class LiveStream(FleetingSource):
         self._latest_at = monotonic()
         if self.is_copied:
             for item in self._reconnecting(Sampler(every=True, widest=sampler.widest)):
-                yield from self.pick(item, sampler) if isinstance(item, Frame) else [item]
+                if isinstance(item, Frame):
+                    yield from self.pick(item, sampler)
+                else:
+                    yield item
         else:
             yield from self._reconnecting(sampler)
 
@@ -42,7 +45,7 @@ class LiveStream(FleetingSource):
         return 0.0 if self._latest is None else self._latest + monotonic() - self._latest_at
 
     def _reconnecting(self, sampler: Sampler) -> Iterator[Frame | Damage]:
-        reported: float | None = None
+        loss_logged_at: float | None = None
         while not self.stopping.is_set():
             cause, is_silence = "it sent no video", True
             try:
@@ -62,8 +65,8 @@ class LiveStream(FleetingSource):
                 yield Damage(_LOST, until=math.floor(self.duration))
                 if waited > self._patience:
                     return
-                if reported != self._latest and not self.stopping.is_set():
-                    reported = self._latest
+                if loss_logged_at != self._latest and not self.stopping.is_set():
+                    loss_logged_at = self._latest
                     getLogger("scrubin").info("Lost %s; reconnecting.", self._address.shown)
             self.stopping.wait(_RETRY_SECONDS)
 

@@ -17,7 +17,7 @@ Named = str | Path | Sequence[str | Path]
 """A file, a folder, an address, or the files of one case in order."""
 
 
-def _names(source: Named | Pairs) -> list[str] | None:
+def _names(source: object) -> list[str] | None:
     """`None` for the caller's own frames."""
     listed = source if isinstance(source, list | tuple) else [source]
     names = [fspath(each) for each in listed if isinstance(each, str | PathLike)]
@@ -29,15 +29,17 @@ def _is_folder(name: str) -> bool:
         return Path(name).is_dir()
 
 
-def input_files(source: Named | Pairs) -> Iterator[Path]:
+def input_files(source: Named | Pairs | Source) -> Iterator[Path]:
     for name in _names(source) or ():
         if not is_address(name):
             yield from visible_files(Path(name), IMAGE_SUFFIXES) if _is_folder(name) else [Path(name)]
 
 
-def open_source(source: Named | Pairs, source_fps: float | None = None, reconnect: float = 60) -> Source:
+def open_source(source: Named | Pairs | Source, source_fps: float | None = None, reconnect: float = 60) -> Source:
     opened: Source
     match _names(source):
+        case None if isinstance(source, Source):
+            opened = source
         case None if isinstance(source, Iterable):
             opened = GivenFrames(cast(Pairs, source))
         case None:

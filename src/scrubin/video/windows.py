@@ -36,11 +36,13 @@ class Windowing:
     def __init__(self, motion: bool = False) -> None:
         self.sampler = Sampler(FRAMES_PER_WINDOW, MOTION_RATE) if motion else Sampler()
         """Picks the frames that the source is to give."""
-        self._halves, self._fifths = Sampler(), Sampler(MOTION_RATE) if motion else None
+        self._for_images, self._for_clip = Sampler(), Sampler(MOTION_RATE) if motion else None
         self._content, self._area = ContentTracker(), Area()
         self._images: list[Image] = []
         self._clip: list[Frame] = []
-        self._second, self._reported, self._reason = 0, 0, NO_FRAMES
+        self._second = 0  # The one that is being gathered.
+        self._reported = 0  # Every second before this one has been given, as a window or in a gap.
+        self._reason = NO_FRAMES
 
     def add(self, item: Frame | Damage) -> Iterator[Window | Gap]:
         if isinstance(item, Damage):
@@ -52,11 +54,11 @@ class Windowing:
         if second >= self._reported and second > self._second:
             yield from self._report(second)
             self._second, self._reason = second, NO_FRAMES
-        if self._fifths and self._fifths.wants(item.time):
-            self._clip.append(self._fifths.take(item.time, item.image))
-        if second >= self._reported and self._halves.wants(item.time):
+        if self._for_clip and self._for_clip.wants(item.time):
+            self._clip.append(self._for_clip.take(item.time, item.image))
+        if second >= self._reported and self._for_images.wants(item.time):
             self._area = self._content.update(item.image)
-            self._images.append(self._halves.take(item.time, item.image).image)
+            self._images.append(self._for_images.take(item.time, item.image).image)
             if half == FRAMES_PER_WINDOW - 1:
                 yield from self._report(second)
 
