@@ -3,8 +3,11 @@
 import os
 import shutil
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
+import cv2
 import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
@@ -18,18 +21,32 @@ VISION = "vision.onnx"
 onnxruntime.disable_telemetry_events()  # In case the library was imported before this package could turn it off.
 
 
+@contextmanager
+def loading_prepared(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # ONNX Runtime's errors have no common class.
+        raise Unavailable(f"{folder}: the cached model does not load; delete that folder ({error})") from error
+
+
+def _threads() -> int:
+    """0 leaves it to the library, which takes every core of the machine, even those that this process may not use."""
+    chosen = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
+    if chosen.isdecimal():
+        return int(chosen)
+    allowed = cv2.getNumberOfCPUs()  # Heeds both the affinity mask and a container's quota.
+    return allowed if allowed < (os.cpu_count() or 1) else 0
+
+
 def open_session(model: Path) -> InferenceSession:
     options = onnxruntime.SessionOptions()
-    options.log_severity_level = 3
-    # The library ignores the variable by which users and launchers share out cores. 0 is its default.
-    threads = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
-    options.intra_op_num_threads = int(threads) if threads.isdecimal() else 0
+    options.log_severity_level = 4  # Errors are raised, and need no log besides.
+    options.intra_op_num_threads = _threads()
     # An idle session's threads would otherwise spin on the core that the next stage needs.
     options.add_session_config_entry("session.force_spinning_stop", "1")
-    try:
-        return InferenceSession(model, options, providers=["CPUExecutionProvider"])
-    except Exception as error:  # The library's errors have no common class.
-        raise Unavailable(f"{model.parent}: the cached model does not load; delete that folder ({error})") from error
+    with loading_prepared(model.parent):
+        # A fallback would print a banner on standard output, and then try the same again.
+        return InferenceSession(model, options, providers=["CPUExecutionProvider"], enable_fallback=False)
 
 
 def run_each(session: InferenceSession, crops: NDArray[np.uint8]) -> list[Floats]:

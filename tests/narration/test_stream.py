@@ -6,6 +6,7 @@ import torch
 from support import toy
 from support.sample import PROCEDURE, RECIPE, observation
 
+from scrubin.decoding.cache import Shape
 from scrubin.decoding.graph import write_decoder
 from scrubin.decoding.ledger import SLACK, Ledger
 from scrubin.decoding.pytorch import TorchDecoder
@@ -95,3 +96,9 @@ def test_a_long_title_is_refused(tmp_path, words):
     tokenizer = toy.write_tokenizer(tmp_path)
     with pytest.raises(ScrubinError, match="too long"):
         Layout(PROCEDURE, tokenizer, []).context("word " * words)
+
+
+def test_heads_that_the_attention_operator_cannot_turn_are_refused_before_anything_is_written(tmp_path):
+    with pytest.raises(ValueError, match="multiple of 16, not 24"):
+        write_decoder(tmp_path, Shape(1, 48, 2, 2, 24, 1e-5, 1e4, (0,) * 12), lambda _: None)
+    assert not list(tmp_path.iterdir())

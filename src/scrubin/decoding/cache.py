@@ -18,6 +18,7 @@ Weights = Callable[[str], Any]
 
 
 def _rope_axes(rope: Mapping[str, Any], pairs: int, is_interleaved: bool) -> tuple[int, ...]:
+    """Qwen3-VL deals the pairs out to the three axes in turn; the others give each axis a run of them."""
     sections = rope.get("mrope_section", [pairs])
     if is_interleaved and len(sections) > 1:
         return tuple(pair % 3 if pair < 3 * sections[pair % 3] else 0 for pair in range(pairs))
@@ -29,6 +30,7 @@ def _frequencies(theta: float, head_width: int) -> Floats:
 
 
 def _llama3_slowing(rope: Mapping[str, Any], frequencies: Floats) -> tuple[float, ...]:
+    """Llama 3 slows the pairs that turn only a few times over its original context."""
     turns = rope["original_max_position_embeddings"] * frequencies / (2 * np.pi)
     speeds = np.interp(turns, (rope["low_freq_factor"], rope["high_freq_factor"]), (1 / rope["factor"], 1))
     return tuple((1 / speeds).tolist())

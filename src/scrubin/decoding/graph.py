@@ -19,8 +19,10 @@ from scrubin.decoding.cache import EMBEDDINGS, OUTPUT, Shape, Weights
 from scrubin.decoding.tuned import CAPACITY, GRAPH, SHAPE, TABLE, WANTED
 
 _CONTRIB = "com.microsoft"
-_BLOCK = 64
-_DATA, _PAGE = f"{GRAPH}.data", 65536
+_INT8 = 4  # The accuracy level at which activations are quantised too.
+_BLOCK = 64  # Weights, and activations, that share a scale.
+_DATA = f"{GRAPH}.data"  # The weights, which a graph of at most 2 GB could not hold.
+_PAGE = 65536  # They are mapped into memory, and Windows maps only from multiples of this.
 
 
 class _Graph:
@@ -64,10 +66,10 @@ class _Graph:
         rows, columns = matrix.shape
         blocks = np.pad(matrix, ((0, 0), (0, -columns % _BLOCK))).reshape(rows, -1, _BLOCK)
         scales = np.maximum(np.abs(blocks).max(axis=2), 1e-12) / 127
-        levels = (np.round(blocks / scales[..., None]) + 128).astype(np.uint8)
+        levels = (np.round(blocks / scales[..., None]) + 128).astype(np.uint8)  # 128 is the operator's zero.
         inputs = [value, self.constant(levels), self.constant(scales.astype(np.float32))]
         sizes = {"K": columns, "N": rows, "bits": 8, "block_size": _BLOCK}
-        return self.node("MatMulNBits", inputs, domain=_CONTRIB, accuracy_level=4, **sizes)[0]
+        return self.node("MatMulNBits", inputs, domain=_CONTRIB, accuracy_level=_INT8, **sizes)[0]
 
     def norm(self, value: str, name: str) -> str:
         inputs = [value, self.constant(self.weight(f"{name}.weight"))]
@@ -107,6 +109,8 @@ class _Graph:
 
 def write_decoder(folder: Path, shape: Shape, weight: Weights, scores_text: bool = False) -> None:
     """With `scores_text` the graph is told which positions' logits are wanted. Otherwise it gives the last one's."""
+    if shape.head_width % 16:  # The attention operator would say so only when it is run.
+        raise ValueError(f"on a CPU, the width of a model's heads must be a multiple of 16, not {shape.head_width}")
     with (folder / _DATA).open("wb") as data:
         graph = _Graph(shape, weight, data)
         _connect(graph, scores_text)

@@ -36,14 +36,9 @@ class Ledger:
 
     def trim(self) -> Move:
         """Drops what is too old, and closes up the positions of the rest."""
-        recent = [index for index, span in enumerate(self.spans) if span.opens_window][-self._vision_windows :][0]
-        kept = {*self._of(Kind.CONTEXT), *self._of(Kind.STATE)[-1:], *range(recent, len(self.spans))}
-        room = self._text_tokens
-        for index in reversed(range(recent)):
-            if self.spans[index].kind in (Kind.STATE, Kind.WORDS) and index not in kept:
-                room -= len(self.spans[index])
-                if room >= 0:
-                    kept.add(index)
+        openings = [index for index, span in enumerate(self.spans) if span.opens_window]
+        recent = openings[-self._vision_windows :][0]
+        kept = self._worth_keeping(recent)
         move, start, shift = Move([], []), 0, 0
         for index, span in enumerate(self.spans):
             if index in kept:
@@ -57,6 +52,17 @@ class Ledger:
             for index in sorted(kept)
         ]
         return move
+
+    def _worth_keeping(self, recent: int) -> set[int]:
+        """The spans from `recent` on, and those before it that still matter."""
+        kept = {*self._of(Kind.CONTEXT), *self._of(Kind.STATE)[-1:], *range(recent, len(self.spans))}
+        room = self._text_tokens
+        for index in reversed(range(recent)):
+            if self.spans[index].kind in (Kind.STATE, Kind.WORDS) and index not in kept:
+                room -= len(self.spans[index])
+                if room >= 0:
+                    kept.add(index)
+        return kept
 
     def _of(self, kind: Kind) -> list[int]:
         return [index for index, span in enumerate(self.spans) if span.kind is kind]

@@ -12,7 +12,7 @@ from scrubin.arrays import Floats, Indices
 from scrubin.decoding.cache import Shape, close_up
 from scrubin.decoding.ledger import Move
 from scrubin.decoding.spans import Chunk, Tokens
-from scrubin.runtime import open_session
+from scrubin.runtime import loading_prepared, open_session
 
 GRAPH, TABLE, SHAPE = "decoder.onnx", "embeddings.npy", "shape.json"
 WANTED = "wanted"
@@ -24,8 +24,9 @@ class TunedDecoder:
     capacity = CAPACITY
 
     def __init__(self, prepared: Path) -> None:
-        self.shape = Shape(**json.loads((prepared / SHAPE).read_bytes()))
-        self._table = np.load(prepared / TABLE, mmap_mode="r")
+        with loading_prepared(prepared):
+            self.shape = Shape(**json.loads((prepared / SHAPE).read_bytes()))
+            self._table = np.load(prepared / TABLE, mmap_mode="r")
         self._session = open_session(prepared / GRAPH)
 
     def embed(self, tokens: Tokens) -> Floats:
@@ -41,14 +42,14 @@ class TunedCache:
         self._decoder, self._session, shape = decoder, session, decoder.shape
         # Anonymous memory, not NumPy's own: that asks for huge pages, and a token would then touch 2 MB of each head.
         dimensions = (2, shape.layers, 1, shape.key_heads, CAPACITY, shape.head_width)
-        memory = mmap.mmap(-1, 4 * math.prod(dimensions))
+        memory = mmap.mmap(-1, math.prod(dimensions) * np.dtype(np.float32).itemsize)
         self.keys, self.values = np.frombuffer(memory, np.float32).reshape(dimensions)
-        self._tokens: int = session.get_outputs()[0].shape[-1]
+        self._vocabulary: int = session.get_outputs()[0].shape[-1]
         self._scores_text = any(each.name == WANTED for each in session.get_inputs())
         self._binding = session.io_binding()
         for part, layers in (("keys", self.keys), ("values", self.values)):
             for layer, array in enumerate(layers):
-                shared = OrtValue.ortvalue_from_numpy(array)
+                shared = OrtValue.ortvalue_from_numpy(array)  # As input and output, so that attention only appends.
                 self._binding.bind_ortvalue_input(f"{part}{layer}", shared)
                 self._binding.bind_ortvalue_output(f"new_{part}{layer}", shared)
 
@@ -67,7 +68,7 @@ class TunedCache:
         }
         if self._scores_text:
             inputs[WANTED] = np.arange(-count, 0, dtype=np.int64)
-        logits = np.empty((1, count, self._tokens), np.float32)
+        logits = np.empty((1, count, self._vocabulary), np.float32)
         self._binding.bind_ortvalue_output("logits", OrtValue.ortvalue_from_numpy(logits))
         for name, array in inputs.items():
             self._binding.bind_cpu_input(name, array)
