@@ -77,6 +77,13 @@ def test_an_error_in_the_users_loop_ends_the_files_as_incomplete(toy_engine, tmp
     assert (summary.type, summary.complete, summary.end) == ("summary", False, 1)
 
 
+def test_a_loop_that_is_left_early_ends_the_files_at_once(toy_engine, tmp_path):
+    for _ in scrubin.watch(enumerate(toy.operation(99)[:4]), toy_engine, events=tmp_path / "a.jsonl"):
+        break
+    summary = list(scrubin.read_events(tmp_path / "a.jsonl"))[-1]
+    assert (summary.type, summary.complete) == ("summary", False)
+
+
 def test_without_a_time_a_frame_is_timed_by_its_call(toy_engine, monkeypatch):
     monkeypatch.setattr("scrubin.api.monotonic", iter([50.0, 53.2]).__next__)
     stream = scrubin.stream(toy_engine)

@@ -120,6 +120,12 @@ def test_streams_that_share_an_engine_do_not_disturb_each_other(data, engine, tm
     assert [list(events) for events in zip(*in_turn, strict=True)] == alone
 
 
+@pytest.mark.parametrize(("name", "is_known"), [("video03", True), ("video18", False)])
+def test_the_summary_tells_a_case_that_the_pack_was_trained_on(toy_pack, tmp_path, name, is_known):
+    *_, summary = scrubin.watch(write_lossless(tmp_path / f"{name}.mkv", [flat(0)]), toy_pack)
+    assert summary.trained_on_case is is_known
+
+
 def test_the_bundled_pack_is_small_and_its_card_is_its_own(engine):
     folder = engine.pack.folder
     assert sum(path.stat().st_size for path in folder.iterdir()) < 25e6

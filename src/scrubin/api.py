@@ -1,9 +1,9 @@
 """`scrubin.watch` and `scrubin.stream`: the pipeline with its inputs checked and its outputs attached."""
 
-import math
 import os
+import weakref
 from collections.abc import Generator, Iterable
-from contextlib import ExitStack, closing
+from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 from time import monotonic
@@ -12,15 +12,14 @@ from typing import TYPE_CHECKING, Self, SupportsFloat, TypedDict, Unpack
 from numpy.typing import ArrayLike
 
 from scrubin.engine import Engine
-from scrubin.errors import ScrubinError, reading
-from scrubin.events import Event, Gap, Summary
+from scrubin.errors import ScrubinError
+from scrubin.events import Event, Gap
 from scrubin.output.files import OutputFiles
-from scrubin.output.signals import uninterrupted
 from scrubin.output.speech import Speaker, speech_command
 from scrubin.output.wording import Setting
-from scrubin.output.writers import Writer
 from scrubin.pack import Pack, bundled_packs
 from scrubin.pipeline import Pipeline
+from scrubin.run import Run
 from scrubin.video.frames import Source
 from scrubin.video.given import GivenFrames, Pairs
 from scrubin.video.live import Paced
@@ -31,8 +30,6 @@ if TYPE_CHECKING:
     from scrubin.coaching.coach import Coach
     from scrubin.coaching.debrief import Debrief
     from scrubin.language.model import TextModel
-
-_UNWRITTEN = "an output cannot be written"
 
 
 class Options(TypedDict, total=False):
@@ -73,84 +70,55 @@ def _coach(pack: Pack | None, options: Options) -> "Coach | None":
     return None
 
 
-class _Run:
-    """One case's pipeline, and the outputs that its events go to."""
+def _prepare(source: Source, pack: str | Path | Engine | None, options: Options, inputs: Iterable[Path] = ()) -> Run:
+    """Checks the options before it loads the models, and writes nothing."""
+    if unknown := sorted(options.keys() - Options.__optional_keys__):
+        raise TypeError(f"unexpected keyword argument {unknown[0]!r}")
+    model, device, reference = options.get("model"), options.get("device"), options.get("reference", False)
+    if isinstance(pack, Engine) and (model or device or reference):
+        raise ScrubinError("an Engine is already loaded; give `model`, `device` and `reference` to it instead")
+    opened = pack.pack if isinstance(pack, Engine) else chosen_pack(pack, model)
+    setting = Setting.of(opened, source.duration)
 
-    def __init__(
-        self, source: Source, pack: str | Path | Engine | None, options: Options, inputs: Iterable[Path] = ()
-    ) -> None:
-        if unknown := sorted(options.keys() - Options.__optional_keys__):
-            raise TypeError(f"unexpected keyword argument {unknown[0]!r}")
-        model, device, reference = options.get("model"), options.get("device"), options.get("reference", False)
-        if isinstance(pack, Engine) and (model or device or reference):
-            raise ScrubinError("an Engine is already loaded; give `model`, `device` and `reference` to it instead")
-        opened = pack.pack if isinstance(pack, Engine) else chosen_pack(pack, model)
-        self.setting = Setting.of(opened, source.duration)
-        self.debrief: Debrief | None = None
+    paths = options.get("events"), options.get("subtitles"), options.get("video"), options.get("debrief")
+    files = OutputFiles(*(Path(path) if path else None for path in paths))
+    files.check(chain(inputs, opened.files if opened else ()))
+    speaker = Speaker(speech_command(), setting.simulated) if options.get("speak") else None
+
+    coach = _coach(opened, options)
+    if files.video and source.needs_callers_thread and coach and coach.rewording:
+        raise ScrubinError("a copy of your own frames cannot wait for a text model; leave out one or the other")
+    engine = pack if isinstance(pack, Engine) else Engine(opened, model=model, device=device, reference=reference)
+    return Run(Pipeline(source, engine, options.get("title"), coach), setting, files, speaker)
+
+
+class _Case:
+    def __init__(self, run: Run) -> None:
+        self.setting, self._run = run.setting, run
+
+    @property
+    def debrief(self) -> "Debrief | None":
         """Of a coached run, once it has ended."""
-        paths = options.get("events"), options.get("subtitles"), options.get("video"), options.get("debrief")
-        self._files = OutputFiles(*(Path(path) if path else None for path in paths))
-        self._files.check(chain(inputs, opened.files if opened else ()))
-        self._coach = _coach(opened, options)
-        if self._files.video and source.needs_callers_thread and self._coach and self._coach.rewording:
-            raise ScrubinError("a copy of your own frames cannot wait for a text model; leave out one or the other")
-        self._next_frame = source.copy() if self._files.video else None
-        self._writers: list[Writer] = (
-            [Speaker(speech_command(), self.setting.simulated)] if options.get("speak") else []
-        )
-        engine = pack if isinstance(pack, Engine) else Engine(opened, model=model, device=device, reference=reference)
-        self._pipeline = Pipeline(source, engine, options.get("title"), self._coach)
-        self._open_files = ExitStack()
-        self._has_begun = self._has_ended = False
-
-    def _written(self, events: Iterable[Event]) -> Generator[Event, None, None]:
-        for event in events:
-            with uninterrupted(), reading(_UNWRITTEN):
-                self._write(event)
-            yield event
-
-    def _write(self, event: Event) -> None:
-        coach = self._coach
-        if not self._has_begun:  # Only now, so that a stream that cannot be reached leaves earlier files alone.
-            self._has_begun = True
-            self._writers[:0] = self._files.open(
-                self._open_files, self._next_frame, self.setting, lambda: coach.held_since if coach else math.inf
-            )
-        self._has_ended = isinstance(event, Summary)
-        if coach and isinstance(event, Summary):
-            self.debrief = coach.debriefing.debrief(event)
-        for writer in self._writers:
-            writer.write(event)
-        if self.debrief:
-            self._files.save(self.debrief)
-
-    def _stop(self) -> list[Event]:
-        """Closes the files, with a summary if they lack one."""
-        with reading(_UNWRITTEN), self._open_files:
-            is_cut_short = self._has_begun and not self._has_ended
-            return list(self._written(self._pipeline.ending(complete=False))) if is_cut_short else []
+        return self._run.debrief
 
     def __enter__(self) -> Self:
         return self
 
 
-class Watch(_Run):
-    """An iterator of events. Closing it early, as leaving a `with` block does, ends the files with a summary."""
+def _abandon(events: Generator[Event, None, None]) -> None:
+    with suppress(ValueError):  # At exit, a daemon thread may still be running it.
+        events.close()
 
-    def __init__(
-        self, source: Source, pack: str | Path | Engine | None, options: Options, inputs: Iterable[Path]
-    ) -> None:
-        super().__init__(source, pack, options, inputs)
-        self.duration = source.duration
+
+class Watch(_Case):
+    """An iterator of events. Closing or dropping it early, or leaving its `with` block, ends the files."""
+
+    def __init__(self, run: Run) -> None:
+        super().__init__(run)
+        self.duration = run.setting.duration
         """The source's length in seconds, if it states one."""
-        self._events = self._watch()
-
-    def _watch(self) -> Generator[Event, None, None]:
-        with closing(self._pipeline.events()) as events:
-            try:
-                yield from self._written(events)
-            finally:
-                self._stop()
+        self._events = run.events()
+        weakref.finalize(self, _abandon, self._events)  # Also at exit, before Python is too far gone to write.
 
     def __iter__(self) -> Self:
         return self
@@ -165,13 +133,12 @@ class Watch(_Run):
         self.close()
 
 
-class Stream(_Run):
+class Stream(_Case):
     """Takes frames one at a time, from one thread. Nothing runs between calls, and no frame is dropped."""
 
-    def __init__(self, pack: str | Path | Engine | None, options: Options) -> None:
-        self._frames = GivenFrames()
-        super().__init__(self._frames, pack, options)
-        self._windowing = Windowing(motion=self._coach is not None)
+    def __init__(self, frames: GivenFrames, run: Run) -> None:
+        super().__init__(run)
+        self._frames, self._windowing = frames, Windowing(motion=run.pipeline.coach is not None)
         self._last_events: list[Event] | None = None
 
     def push(self, frame: ArrayLike, time: SupportsFloat | None = None) -> list[Event]:
@@ -192,22 +159,22 @@ class Stream(_Run):
             self._last_events = []
             try:
                 self._last_events += self._step(self._windowing.finish(self._frames.duration))
-                self._last_events += self._written(self._pipeline.ending(complete=True))
+                self._last_events += self._run.written(self._run.pipeline.ending(complete=True))
             finally:
-                self._last_events += self._stop()
+                self._last_events += self._run.stop()
         return self._last_events
 
     def _step(self, windows: Iterable[Window | Gap]) -> list[Event]:
-        return [event for window in windows for event in self._written(self._pipeline.step(window))]
+        return [event for window in windows for event in self._run.written(self._run.pipeline.step(window))]
 
     def __exit__(self, error: type[BaseException] | None, *_: object) -> None:
         if error and self._last_events is None:
-            self._last_events = self._stop()
+            self._last_events = self._run.stop()
         self.close()
 
 
 def watch(
-    source: Named | Pairs,
+    source: Named | Pairs | Source,
     pack: str | Path | Engine | None = None,
     *,
     source_fps: float | None = None,
@@ -225,9 +192,12 @@ def watch(
     A bad option raises `ScrubinError` before any file is written.
     """
     frames = open_source(source, source_fps, reconnect)
-    return Watch(Paced(frames) if realtime or options.get("speak") else frames, pack, options, input_files(source))
+    if realtime or options.get("speak"):
+        frames = Paced(frames)
+    return Watch(_prepare(frames, pack, options, input_files(source)))
 
 
 def stream(pack: str | Path | Engine | None = None, **options: Unpack[Options]) -> Stream:
     """As `watch`, for a loop of your own that pushes the frames. Use it in a `with` block."""
-    return Stream(pack, options)
+    frames = GivenFrames()
+    return Stream(frames, _prepare(frames, pack, options))

@@ -153,6 +153,8 @@ class Summary(_Event):
     pack_hash: str | None
     simulated: bool = False
     """Whether the pack learned from drawn cases."""
+    trained_on_case: bool = False
+    """Whether the pack was trained on a case of this name."""
     models: dict[str, str]
     runtime: str
     device: str

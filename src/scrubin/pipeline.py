@@ -10,8 +10,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from scrubin.corpus.labels import case_name
 from scrubin.engine import Engine
-from scrubin.events import Event, Gap, Summary
+from scrubin.events import Event, Gap, State, Summary, Words
+from scrubin.perception.observer import Seen
 from scrubin.video.feed import feed
 from scrubin.video.frames import Source
 from scrubin.video.windows import Window
@@ -24,7 +26,7 @@ class Pipeline:
     """One stream's state, from its first frame to its summary."""
 
     def __init__(self, source: Source, engine: Engine, title: str | None = None, coach: "Coach | None" = None) -> None:
-        self._source, self._engine, self._coach = source, engine, coach
+        self.source, self._engine, self.coach = source, engine, coach
         self._observer = engine.observer()
         self._narrator = engine.narrator(title)
         self._latencies = array("f")
@@ -34,13 +36,13 @@ class Pipeline:
 
     def events(self) -> Generator[Event, None, None]:
         self._began = perf_counter()
-        with closing(feed(self._source, motion=self._coach is not None)) as windows:
+        with closing(feed(self.source, motion=self.coach is not None)) as windows:
             for window in windows:
                 yield from self.step(window)
         yield from self.ending(complete=True)
 
     def step(self, window: Window | Gap) -> Iterator[Event]:
-        coach, is_live = self._coach, self._source.is_live
+        coach, is_live = self.coach, self.source.is_live
         if isinstance(window, Gap):
             self._reached = window.end
             if coach:
@@ -51,10 +53,7 @@ class Pipeline:
             with self._timing("perception"):
                 seen = self._observer.observe(window)
             with self._timing("narration"):
-                narrator = self._narrator
-                said = (
-                    list(narrator.narrate(window, seen.observation, seen.summaries, seen.is_still)) if narrator else []
-                )
+                said = self._narrate(window, seen)
             if coach:
                 with self._timing("coaching"):
                     coach.consider(window, seen, said, is_live)
@@ -62,13 +61,19 @@ class Pipeline:
         self._reached = seen.observation.end
         yield seen.observation
         yield from said
-        yield from coach.feedback() if coach else ()
+        if coach:
+            yield from coach.feedback()
 
     def ending(self, complete: bool) -> Iterator[Event]:
         """Any advice that is still being worded, and the summary."""
-        if self._coach:
-            yield from self._coach.finish(waits=complete and not self._source.is_live)
+        if self.coach:
+            yield from self.coach.finish(waits=complete and not self.source.is_live)
         yield self._summary(complete)
+
+    def _narrate(self, window: Window, seen: Seen) -> list[State | Words]:
+        if not self._narrator:
+            return []
+        return list(self._narrator.narrate(window, seen.observation, seen.summaries, seen.is_still))
 
     @contextmanager
     def _timing(self, stage: str) -> Iterator[None]:
@@ -77,13 +82,13 @@ class Pipeline:
         self.spent[stage] += perf_counter() - began
 
     def _summary(self, complete: bool) -> Summary:
-        pack, wording = self._engine.pack, self._coach and self._coach.rewording
-        seconds = round(self._source.duration or self._reached, 3) if complete else self._reached
+        pack, wording = self._engine.pack, self.coach and self.coach.rewording
+        seconds = round(self.source.duration or self._reached, 3) if complete else self._reached
         median, worst = np.percentile(self._latencies, [50, 99]).round(4).tolist() if self._latencies else (None, None)
         return Summary(
             start=0,
             end=max(seconds, self._reached),
-            case=self._source.name,
+            case=self.source.name,
             complete=complete,
             video_seconds=seconds,
             compute_seconds=round(perf_counter() - self._began, 4),
@@ -93,6 +98,7 @@ class Pipeline:
             pack_version=pack.about.version if pack else None,
             pack_hash=pack.hash if pack else None,
             simulated=pack.about.simulated if pack else False,
+            trained_on_case=pack.about.was_trained_on(case_name(self.source.name)) if pack else False,
             models=self._engine.models | ({"wording": wording.name} if wording else {}),
             runtime=self._engine.runtime,
             device=self._engine.device,
