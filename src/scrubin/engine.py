@@ -127,12 +127,9 @@ class Engine:
 
     def _backbone(self, model: Pretrained, adapter: Path | None) -> Backbone:
         if (kind := model.kind()) not in DIALECTS:
-            lacking = (
-                f"the pack has no {NARRATOR}, and " if self.pack and model == self.pack.about.narrator.model else ""
-            )
-            raise ScrubinError(
-                f"{lacking}{model.id} is a {kind} model; these narrate as they are: {', '.join(DIALECTS)}"
-            )
+            reason = f"{model.id} is a {kind} model; these narrate as they are: {', '.join(DIALECTS)}"
+            is_packs_base = self.pack and model == self.pack.about.narrator.model
+            raise ScrubinError(f"the pack has no {NARRATOR}, and {reason}" if is_packs_base else reason)
         if self._is_int8 and kind == "smolvlm":
             folder = prepared_backbone(model, adapter)
             dialect = dialect_of(kind, has_adapter=adapter is not None)

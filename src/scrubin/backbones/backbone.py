@@ -15,7 +15,7 @@ from scrubin.decoding.spans import Chunk
 from scrubin.runtime import VISION, open_session, run_each
 from scrubin.video.content import Image, resize
 
-VISION_WINDOWS, TEXT_TOKENS = 8, 512
+VISION_WINDOWS, TEXT_TOKENS = 8, 512  # What a pretrained model's ledger keeps.
 
 
 class Picture(NamedTuple):

@@ -20,6 +20,7 @@ class Dialect:
     first_windows: int = 1
     """How many seconds of video the first turn holds."""
     grid_only_first: bool = False
+    """Whether pictures after the first turn's stand in a line, without rotary grids."""
     marks_states: bool = False
     state_marks: tuple[str, str] = ("<|box_start|>", "<|box_end|>")
     """Special tokens that narration has no other use for, so that no text can imitate a state."""

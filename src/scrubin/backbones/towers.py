@@ -14,6 +14,7 @@ from scrubin.decoding.replay import Replayer
 from scrubin.devices import upload
 from scrubin.video.content import Image
 
+# The mean and deviation of each colour.
 _CLIP = ((0.48145466, 0.4578275, 0.40821073), (0.26862954, 0.26130258, 0.27577711))
 _HALVES = ((0.5, 0.5, 0.5), (0.5, 0.5, 0.5))
 FEWEST_TOKENS, MOST_TOKENS = 100, 384

@@ -39,11 +39,9 @@ class Turns:
     def show(self, pictures: list[Picture], start: float, end: float) -> list[Span]:
         dialect = self._dialect
         stamp = dialect.stamp.format(start=start, end=end, middle=start + 0.25)
-        if self._is_open:
-            spans = [self._spelt(Kind.VISION, stamp, opens_window=True)]
-        else:
-            # The first turn's head is context where its question is, so that the question keeps its turn.
-            spans = [self._spelt(self._asking, dialect.user + stamp, opens_window=True)]
+        # The first turn's head is context where its question is, so that the question keeps its turn.
+        kind, head = (Kind.VISION, stamp) if self._is_open else (self._asking, dialect.user + stamp)
+        spans = [self._spelt(kind, head, opens_window=True)]
         has_grid = self._is_first or not dialect.grid_only_first
         for rows, grid in pictures:
             before, after = (self._spelt(Kind.VISION, text) for text in (dialect.before_picture, dialect.after_picture))

@@ -67,11 +67,13 @@ def bench(
     if (source.duration or 1) < 1 or (equal_work and not stock_seconds):
         raise ScrubinError("a benchmark needs at least a second of video, and --equal-work needs the stock loop")
     began = perf_counter()
-    first, second = (open_coach(opened, device=device) if coach else None for _ in range(2))
+    # A coach serves one pass.
+    stages_coach, pipeline_coach = (open_coach(opened, device=device) if coach else None for _ in range(2))
     engine = Engine(opened, model=model, device=device, reference=reference)
     load_seconds = perf_counter() - began
-    stages = _stage_seconds(video, engine, first)
-    [summary] = (event for event in Pipeline(source, engine, coach=second).events() if isinstance(event, Summary))
+    stages = _stage_seconds(video, engine, stages_coach)
+    *_, summary = Pipeline(source, engine, coach=pipeline_coach).events()
+    assert isinstance(summary, Summary)
     timings = Timings(
         video_seconds=summary.video_seconds,
         device=engine.device,

@@ -6,6 +6,7 @@ from scrubin.benchmark.run import Timings
 
 
 def table(timings: Timings) -> Table:
+    title = f"{timings.video_seconds:.0f} s of video on {timings.device}"
     caption = f"Loaded in {timings.load_seconds:.1f} s"
     if timings.latency_p50 and timings.latency_p99:
         caption += f"; latency p50 {timings.latency_p50:.3f} s, p99 {timings.latency_p99:.3f} s"
@@ -13,7 +14,7 @@ def table(timings: Timings) -> Table:
         "",
         Column("ms a second of video", justify="right"),
         Column("Against stock", justify="right"),
-        title=f"{timings.video_seconds:.0f} s of video on {timings.device}{', simulated' * timings.simulated}",
+        title=f"{title}, simulated" if timings.simulated else title,
         caption=caption,
     )
     for name, cost, speedup in (

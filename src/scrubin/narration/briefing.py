@@ -13,9 +13,9 @@ from scrubin.procedure import Procedure, Stage
 _MEMORY_SECONDS = 30  # No sentence comes twice within this time.
 _WORDS_IN_MEMORY = 60  # So 120 a minute at most.
 _WORDS_A_SECOND = 3  # The pace of a voice: the next sentence waits for this one.
-_SHORTEST_ALLOWANCE, LONGEST_SENTENCE = 8, 20
+_SHORTEST_ALLOWANCE, LONGEST_SENTENCE = 8, 20  # Words.
 _AWAY_SECONDS = 2  # An instrument that is missing for longer appears anew.
-_DETAIL_SECONDS, _REMINDER_SECONDS = 4, 10
+_DETAIL_SECONDS, _REMINDER_SECONDS = 4, 10  # Of silence on an instrument, before a change or the same again is news.
 _SETTLING_SECONDS, _CERTAIN = 2, 0.95  # A phase short of certain must lead this long before it is announced.
 
 
@@ -61,7 +61,7 @@ class Briefing:
     def __init__(self, procedure: Procedure, thresholds: Thresholds) -> None:
         self.stage = Stage()
         self._procedure, self._thresholds = procedure, thresholds
-        self._now = self._free_at = 0.0
+        self._now = self._voice_free_at = 0.0
         self._appearances: dict[str | None, _Appearance] = {}
         self._sentences: deque[tuple[float, str]] = deque()
         self._phase_told: str | None = None
@@ -92,7 +92,7 @@ class Briefing:
 
     def record(self, sentence: str, said: list[Claim]) -> None:
         self._sentences.append((self._now, sentence))
-        self._free_at = self._now + len(sentence.split()) / _WORDS_A_SECOND
+        self._voice_free_at = self._now + len(sentence.split()) / _WORDS_A_SECOND
         for claim in said:
             self._phase_told = claim.phase or self._phase_told
             if appearance := self._appearances.get(claim.instrument):
@@ -123,6 +123,7 @@ class Briefing:
         return self.stage if phase == self.stage.phase else Stage(phase)
 
     def _stage_shown(self, phase: str | None, claims: list[Claim]) -> Stage:
+        """For steps that are told by their instruments, which must stay for the step's `hold`."""
         if phase is None:
             return Stage()
         shown = Stage(phase, self._procedure.step_shown(phase, [claim.instrument or "" for claim in claims]))
@@ -135,4 +136,5 @@ class Briefing:
 
     def _words_allowed(self) -> int:
         left = _WORDS_IN_MEMORY - sum(len(text.split()) for _, text in self._sentences)
-        return min(left, LONGEST_SENTENCE) if left >= _SHORTEST_ALLOWANCE and self._now >= self._free_at else 0
+        may_speak = left >= _SHORTEST_ALLOWANCE and self._now >= self._voice_free_at
+        return min(left, LONGEST_SENTENCE) if may_speak else 0

@@ -25,6 +25,7 @@ def _place(box: tuple[float, float, float, float] | None) -> str | None:
     if box is None:
         return None
     x, y = (box[0] + box[2]) / 2, (box[1] + box[3]) / 2
+    # How far the centre lies outside the middle of the picture, where no place is named.
     beyond = {"left": 0.38 - x, "right": x - 0.62, "top": 0.28 - y, "bottom": y - 0.72}
     furthest = max(beyond, key=beyond.__getitem__)
     return furthest if beyond[furthest] > 0 else None

@@ -22,7 +22,7 @@ from scrubin.pack import Description
 from scrubin.procedure import Stage
 from scrubin.video.windows import Window
 
-_DRAFTS = 3
+_DRAFTS = 3  # Tries at a supported sentence, before the window stays silent.
 
 
 @dataclass(frozen=True)
@@ -108,7 +108,8 @@ class Narrator:
             logits = keep_plausible(logits, partial(self._may_follow, draft, brief))
             if not np.isfinite(logits).any():
                 break
-            draft += (int((logits + rng.gumbel(size=len(logits))).argmax()),)
+            sampled = (logits + rng.gumbel(size=len(logits))).argmax()  # The same as a draw from their softmax.
+            draft += (int(sampled),)
             if self._layout.text(draft).endswith("."):
                 return draft
         return None

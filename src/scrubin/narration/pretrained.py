@@ -23,10 +23,10 @@ from scrubin.video.content import Image, resize
 from scrubin.video.frames import FRAMES_PER_WINDOW
 from scrubin.video.windows import Window
 
-_SENTENCE_SECONDS = 6
+_SENTENCE_SECONDS = 6  # Between the questions to a model that is not continuous.
 _REPEAT_SECONDS = 30
 _REPETITION_PENALTY = 1.05
-_MOST_REFUSALS = 6
+_MOST_REFUSALS = 6  # Unsupported words, before a reply is cut short.
 _SENTENCE_ENDS = (".", "!", "?")
 
 
@@ -59,7 +59,7 @@ class PretrainedNarrator:
             token for token in backbone.tokenizer.get_added_tokens_decoder() if token != self._turns.stop_token
         ]
         self._vocabulary = backbone.tokenizer.get_vocab_size()
-        self._gathering: list[Window] | None = []
+        self._gathering: list[Window] | None = []  # For the first turn; `None` once that has been shown.
         self._next_turn = 0.0
         self._recent_tokens: deque[int] = deque(maxlen=TEXT_TOKENS)
         self._recent: deque[Words] = deque(maxlen=_REPEAT_SECONDS)

@@ -19,14 +19,16 @@ from scrubin.narration.evidence import PLACES
 from scrubin.narration.states import state_text
 from scrubin.pack import Description, Variant
 from scrubin.procedure import Procedure, Stage
+from scrubin.video.frames import FRAMES_PER_WINDOW
 
-LONGEST_DRAFT = 48
+LONGEST_DRAFT = 48  # Tokens.
 _MARKS = ("<State>", "</State>", "<End>")
 
 
 def longest_sequence(about: Description) -> int:
     """A bound on what the ledger can hold."""
-    window = 3 + len(about.procedure.instruments) + 2 * LONGEST_DRAFT
+    vision = FRAMES_PER_WINDOW + len(about.procedure.instruments) + 1  # Frames, claims and the cue.
+    window = vision + 2 * LONGEST_DRAFT  # A state and a sentence.
     settings = about.narrator
     return LONGEST_CONTEXT + LONGEST_DRAFT + settings.text_tokens + (settings.vision_windows + SLACK) * window
 

@@ -25,6 +25,8 @@ def spell_state(stream: Stream, stages: Mapping[Tokens, Stage], must: bool = Fal
         return None
     spelt: Tokens = ()
     while allowed := continuations(stages, spelt):
-        # Where the filter leaves one token there is nothing to ask the model.
-        spelt += (allowed.pop() if len(allowed) == 1 else int(keep_only(stream.logits(spelt), allowed).argmax()),)
+        if len(allowed) == 1:  # There is nothing to ask the model.
+            spelt += tuple(allowed)
+        else:
+            spelt += (int(keep_only(stream.logits(spelt), allowed).argmax()),)
     return stages[spelt]

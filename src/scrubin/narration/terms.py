@@ -72,7 +72,7 @@ class Terms:
         """The claims that `words` make, taking the longest term at each point, and the words that are no term."""
         reading, ordinary = Reading(), []
         while words:
-            length = next((n for n in range(min(self._longest, len(words)), 0, -1) if words[:n] in self.meanings), 0)
+            length = self._term_length(words)
             if length:
                 reading = reading.adding(self.meanings[words[:length]])
             else:
@@ -81,6 +81,11 @@ class Terms:
                     reading = Reading(tuple(reading.claims))
             words = words[length or 1 :]
         return reading, ordinary
+
+    def _term_length(self, words: Phrase) -> int:
+        """Of the longest term that `words` start with, or 0."""
+        lengths = range(min(self._longest, len(words)), 0, -1)
+        return next((length for length in lengths if words[:length] in self.meanings), 0)
 
     def claims(self, sentence: str) -> list[Claim]:
         return self.read(split_words(sentence))[0].claims

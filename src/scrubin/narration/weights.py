@@ -33,11 +33,9 @@ class Tables:
     def embed(self, span: Span) -> Chunk:
         if span.kind is Kind.CONTEXT:
             return span.inputs
-        return (
-            product(np.asarray(span.inputs), self.connector)
-            if span.kind is Kind.VISION
-            else self.embeddings[list(span.inputs)]
-        )
+        if span.kind is Kind.VISION:
+            return product(np.asarray(span.inputs), self.connector)
+        return self.embeddings[list(span.inputs)]
 
 
 def adapted_llama(model: Path, narrator: Tensors) -> tuple[Shape, Weights]:

@@ -24,7 +24,8 @@ def save_debrief(debrief: Debrief, path: Path) -> None:
 
 def _phase(phase: PhaseTime) -> str:
     usual = f" (usual {format_time(phase.usual_seconds)})" if phase.usual_seconds else ""
-    return f"{plain(phase.name)} {'at least ' * phase.is_cut_off}{format_time(phase.seconds)}{usual}"
+    bound = "at least " if phase.is_cut_off else ""
+    return f"{plain(phase.name)} {bound}{format_time(phase.seconds)}{usual}"
 
 
 def _instrument(use: InstrumentUse) -> str:
@@ -33,9 +34,9 @@ def _instrument(use: InstrumentUse) -> str:
 
 
 def debrief_lines(debrief: Debrief) -> Iterator[str]:
-    yield f"Debrief of {one_line(debrief.case)}{' (simulated)' * debrief.simulated}"
+    yield f"Debrief of {one_line(debrief.case)}{' (simulated)' if debrief.simulated else ''}"
     for moment in debrief.moments:
-        repeats = f" ({moment.times} times)" * (moment.times > 1)
+        repeats = f" ({moment.times} times)" if moment.times > 1 else ""
         yield f"  {format_time(moment.feedback.start):>7}  {one_line(moment.feedback.text)}{repeats}"
     if not debrief.moments:
         yield "  No advice was given. That is no sign that nothing went wrong."

@@ -24,9 +24,8 @@ def _label(
     thickness, margin = max(1, round(scale * 1.5)), round(8 * scale)
     (width, height), descent = cv2.getTextSize(text, *style, thickness)
     x = max(0, (image.shape[1] - width) // 2) if x is None else x
-    image[
-        max(0, baseline - height - margin) : baseline + descent + margin // 2, max(0, x - margin) : x + width + margin
-    ] //= 4
+    top, left = max(0, baseline - height - margin), max(0, x - margin)
+    image[top : baseline + descent + margin // 2, left : x + width + margin] //= 4
     cv2.putText(image, text, (x, baseline), *style, colour, thickness, cv2.LINE_AA)
 
 
@@ -41,10 +40,9 @@ class Overlay:
     def note(self, event: Event) -> None:
         match event:
             case State():
-                is_same_phase = self._states and self._states[-1].phase == event.phase
-                self._states.append(
-                    event.model_copy(update={"start": self._states.pop().start}) if is_same_phase else event
-                )
+                if self._states and self._states[-1].phase == event.phase:  # A new step extends its phase's bar.
+                    event = event.model_copy(update={"start": self._states.pop().start})
+                self._states.append(event)
             case Words():
                 self._words = event
             case Feedback():

@@ -26,7 +26,7 @@ class Speaker:
     """Never holds up the pipeline. While it speaks, only the newest advice and the newest sentence wait."""
 
     def __init__(self, command: list[str], simulated: bool = False) -> None:
-        self._command, self._label = command, "Simulated. " * simulated
+        self._command, self._label = command, "Simulated. " if simulated else ""
         self._speaking: Popen[bytes] | None = None
         self._said: Words | Feedback | None = None
         self._words: Words | None = None
@@ -58,9 +58,10 @@ class Speaker:
             raise ScrubinError(f"the speech engine {self._command[0]} failed with status {self._speaking.returncode}")
         text = said.text
         if isinstance(said, Feedback):
-            is_new = said.evidence.authorship not in self._authorships
-            text = f"{caption(said)} {said.evidence.authorship * is_new}".strip()
-            self._authorships.add(said.evidence.authorship)
+            text, authorship = caption(said), said.evidence.authorship
+            if authorship not in self._authorships:
+                text = f"{text} {authorship}".strip()
+                self._authorships.add(authorship)
         self._speaking = Popen(self._command, stdin=PIPE, stdout=DEVNULL, stderr=DEVNULL)
         assert self._speaking.stdin
         with suppress(BrokenPipeError), self._speaking.stdin as pipe:

@@ -16,7 +16,7 @@ _VIEWS = {
     "blank": "no picture",
     "unfamiliar": "not a procedure that is recognised",
 }
-_SHORTEST_GAP_SHOWN = 5
+_SHORTEST_GAP_SHOWN = 5  # Seconds. A sparse source has shorter ones all the time.
 
 
 def _clock(seconds: float) -> str:
@@ -39,13 +39,9 @@ class _Lines:
             case Words():
                 text, style = caption(event), ""
             case Feedback():
-                text, style = (
-                    f">> {caption(event)}",
-                    "bold red" if event.triplet.criticality == "high" else "bold green",
-                )
-                if (authorship := event.evidence.authorship) not in self._authorships:
-                    self._authorships.add(authorship)
-                    note = f"\n{' ' * len(_clock(event.start))}     ({one_line(authorship)})"
+                text = f">> {caption(event)}"
+                style = "bold red" if event.triplet.criticality == "high" else "bold green"
+                note = self._authorship_note(event)
             case State():
                 text, style = f"== {stage_name(event)} ({event.confidence:.0%})", "bold cyan"
             case Observation() if event.view != self._view:
@@ -60,6 +56,13 @@ class _Lines:
             case _:
                 return None
         return Text.assemble((_clock(event.start), "dim"), "  ", (text, style), (note, "dim"))
+
+    def _authorship_note(self, advice: Feedback) -> str:
+        """A second line, under the first advice from each author."""
+        if (authorship := advice.evidence.authorship) in self._authorships:
+            return ""
+        self._authorships.add(authorship)
+        return f"\n{' ' * len(_clock(advice.start))}     ({one_line(authorship)})"
 
 
 def show(events: Iterable[Event], setting: Setting, console: Console) -> None:

@@ -45,8 +45,10 @@ def triplet_name(advice: Advice) -> str:
 
 
 def caption(said: Words | Feedback) -> str:
-    label = "Coach: " if isinstance(said, Feedback) else "" if said.grounded else "[not grounded] "
-    return label + one_line(said.text)
+    text = one_line(said.text)
+    if isinstance(said, Feedback):
+        return f"Coach: {text}"
+    return text if said.grounded else f"[not grounded] {text}"
 
 
 def read_by(said: Words | Feedback) -> float:

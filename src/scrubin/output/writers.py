@@ -50,7 +50,7 @@ class Srt:
     header, point, advice_place = "", ",", ""
 
     def __init__(self, file: TextIO, simulated: bool = False) -> None:
-        self._file, self._count, self._label = file, 0, "[simulated] " * simulated
+        self._file, self._count, self._label = file, 0, "[simulated] " if simulated else ""
         self._showing: deque[_Cue] = deque()
         file.write(self.header)
         file.flush()

@@ -10,7 +10,7 @@ from scrubin.arrays import Floats, sigmoid
 from scrubin.video.content import Area
 
 _CARRIED = 0.3  # Of the previous second's logit: enough to bridge one blurred frame.
-_FADE_SECONDS = 2.0
+_FADE_SECONDS = 2.0  # Less is carried across a gap.
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from scrubin.backbones.weights import load_weights
 from scrubin.errors import ScrubinError, reading
 from scrubin.pack import HEADS, Description, EncoderSettings, Pack
 
-_MEAN, _DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
+_MEAN, _DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)  # ImageNet's, as DINOv2 was trained.
 _PEAK_SHARE = 1 / 40  # An instrument's score is the mean over this share of the patches, its best.
 
 
@@ -19,6 +19,8 @@ def load_backbone(settings: EncoderSettings) -> Dinov2Model:
     if (kind := settings.model.kind()) != "dinov2":
         raise ScrubinError(f"{settings.model.id} is a {kind} model, and the encoder must be a dinov2")
     backbone: Dinov2Model = load_weights(Dinov2Model, settings.model.folder(), torch.float32)
+    if backbone.config.use_swiglu_ffn:
+        raise ScrubinError(f"{settings.model.id} has gated MLPs; the encoder must be a small, base or large dinov2")
     backbone.eval().requires_grad_(False)
     return backbone
 

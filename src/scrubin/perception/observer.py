@@ -1,5 +1,6 @@
 """Turns each window into an observation."""
 
+from collections.abc import Iterable
 from dataclasses import astuple
 from typing import NamedTuple
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from scrubin.arrays import Floats
 from scrubin.errors import reading
-from scrubin.events import Observation, Triplet, View
+from scrubin.events import Box, Observation, Triplet, View
 from scrubin.pack import Description
 from scrubin.perception.calibration import Calibration
 from scrubin.perception.instruments import Smoother, locate
@@ -15,7 +16,7 @@ from scrubin.perception.sight import Eye, Sight
 from scrubin.perception.stages import membership, stage_filter
 from scrubin.perception.triplets import Activities
 from scrubin.perception.view import ViewJudge, is_blank, is_unchanged, thumbnail
-from scrubin.video.content import Image
+from scrubin.video.content import Area, Image
 from scrubin.video.windows import Window
 
 _FAINTEST_TRIPLET = 0.005
@@ -60,6 +61,10 @@ def _only(window: Window, view: View) -> Observation:
     return Observation(start=window.second, end=window.second + 1, view=view)
 
 
+def _named(names: Iterable[str], chances: Floats) -> dict[str, float]:
+    return dict(zip(names, chances.round(_DIGITS).tolist(), strict=True))
+
+
 class PackObserver(Observer):
     def __init__(self, about: Description, calibration: Calibration, eye: Eye) -> None:
         super().__init__(about.encoder.size)
@@ -82,29 +87,36 @@ class PackObserver(Observer):
         procedure, calibration = self._about.procedure, self._calibration
         instruments = calibration.instruments.chances(self._smoother.update(window.second, sight.instruments.mean(0)))
         stages = self._stages.update(window.second, instruments, sight.phases.mean(0))
-        phases, steps = stages @ self._in_phase, (stages @ self._in_step).round(_DIGITS).tolist()
+        phases = stages @ self._in_phase
         clues = self._activities.clues(calibration.triplets.usual, phases, sight.actions.mean(0), sight.targets.mean(0))
         doing = self._activities.given_instrument(clues, calibration.triplets.weights)
         chances = (doing * instruments[self._activities.instrument]).round(_DIGITS)
-        candidates = ((procedure.activities[index], chances[index]) for index in np.argsort(-chances, kind="stable"))
-        boxes = {}
-        for index, name in enumerate(procedure.instruments):
-            if instruments[index] >= self._about.thresholds.instrument:
-                clearest = sight.maps[sight.instruments[:, index].argmax(), :, index]
-                boxes[name] = np.round(
-                    astuple(window.area.place(locate(clearest, self._about.encoder.grid))), 3
-                ).tolist()
         return Observation(
             start=window.second,
             end=window.second + 1,
             view="inside",
-            phases=dict(zip(procedure.phases, phases.round(_DIGITS).tolist(), strict=True)),
-            steps=dict(zip(procedure.steps, steps, strict=True)) if self._about.tracking == "pictures" else {},
-            instruments=dict(zip(procedure.instruments, instruments.round(_DIGITS).tolist(), strict=True)),
-            boxes=boxes,
-            triplets=[
-                Triplet(**activity._asdict(), confidence=chance)
-                for activity, chance in candidates
-                if chance >= _FAINTEST_TRIPLET and procedure.instruments[activity.instrument].does
-            ],
+            phases=_named(procedure.phases, phases),
+            steps=_named(procedure.steps, stages @ self._in_step) if self._about.tracking == "pictures" else {},
+            instruments=_named(procedure.instruments, instruments),
+            boxes=self._boxes(window.area, sight, instruments),
+            triplets=self._triplets(chances),
         )
+
+    def _boxes(self, area: Area, sight: Sight, chances: Floats) -> dict[str, Box]:
+        """Of each instrument that is seen, in the frame that shows it best."""
+        boxes = {}
+        for index, name in enumerate(self._about.procedure.instruments):
+            if chances[index] >= self._about.thresholds.instrument:
+                clearest = sight.instruments[:, index].argmax()
+                box = area.place(locate(sight.maps[clearest, :, index], self._about.encoder.grid))
+                boxes[name] = np.round(astuple(box), 3).tolist()
+        return boxes
+
+    def _triplets(self, chances: Floats) -> list[Triplet]:
+        procedure = self._about.procedure
+        ranked = ((procedure.activities[index], chances[index]) for index in np.argsort(-chances, kind="stable"))
+        return [
+            Triplet(**activity._asdict(), confidence=chance)
+            for activity, chance in ranked
+            if chance >= _FAINTEST_TRIPLET and procedure.instruments[activity.instrument].does
+        ]

@@ -9,7 +9,7 @@ from scrubin.arrays import Floats, normalised, softmax
 from scrubin.perception.workflow import Workflow
 
 _INDEPENDENT_SECONDS = 8.0  # Windows closer than this share most of their errors.
-_INSTRUMENT_SECONDS, _SCENE_SECONDS = 2.0, 8.0
+_INSTRUMENT_SECONDS, _SCENE_SECONDS = 2.0, 8.0  # How long each kind of recent evidence is averaged over.
 _DOUBT = 8  # A power that leaves only a confident sighting counting as an appearance.
 _TOLERATED = 1.0  # Nats below the likeliest phase.
 _SCENE_FLOOR = 0.15  # The scene head has seen few cases, so it may lean but never veto.
@@ -48,9 +48,11 @@ class PhaseFilter:
         self._second, self._windows = second, self._windows + 1
 
         def freshness(seconds: float) -> float:
+            """This window's share of an average over so many seconds."""
             return max(1 - math.exp(-elapsed / seconds), 1 / self._windows)
 
         lasting, recent, scene = self._evidence.weights
+        # Of each phase: the log chance that it uses the instruments that are seen.
         fit = np.log1p(instruments * (self._evidence.usage - 1)).sum(axis=1)
         against = np.minimum(fit - fit.max() + _TOLERATED, 0)
         weight = lasting * freshness(_INDEPENDENT_SECONDS)

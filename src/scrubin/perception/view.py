@@ -11,7 +11,7 @@ from scrubin.video.content import Image
 
 _FLAT = 4.0  # Standard deviation of grey levels; sensor noise is averaged away first.
 _STILL = 0.5  # Mean change of grey level. Compression flicker stays below this and a hand-held scope far above.
-_TRUST, _DISTRUST = 8.0, 3.0
+_TRUST, _DISTRUST = 8.0, 3.0  # How much evidence can be stored up for a familiar view, and against one.
 _RECOGNISED = 0.75  # What a plainly recognised instrument makes up for, such as a smeared lens.
 
 
