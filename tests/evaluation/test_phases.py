@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from dataclasses import replace
 from itertools import groupby
 
 import pytest
@@ -10,7 +11,7 @@ from sklearn.metrics import jaccard_score, precision_score, recall_score
 from typer import Typer
 from typer.testing import CliRunner
 
-from scrubin import ScrubinError
+from scrubin import ScrubinError, save_report
 from scrubin.cli.evaluate_phases import phases
 from scrubin.evaluation.phases import evaluate_phases
 from scrubin.pack import Pack
@@ -222,7 +223,7 @@ def test_scoring_imports_nothing_heavy(tmp_path):
     assert not {"torch", "scipy", "sklearn", "matplotlib", "pandas", "openpyxl"} & set(imported)
 
 
-def test_a_packs_training_cases_never_enter_a_score_with_new_ones(tmp_path):
+def test_a_case_named_like_a_training_case_is_scored_and_flagged(tmp_path):
     pack = Pack.open("cholecystectomy")
     states = [(0, "preparation", None), (4, "calot_triangle_dissection", None)]
     truth = "start,end,phase\n0,{0},preparation\n{0},8,calot_triangle_dissection\n"
@@ -231,8 +232,31 @@ def test_a_packs_training_cases_never_enter_a_score_with_new_ones(tmp_path):
     assert (alone.scores["accuracy"], alone.scores["leaks"], alone.notes[0][:4]) == (100, True, "LEAK")
     assert "training" in alone.title
     mixed = score(tmp_path, {"18.csv": truth.format(2)}, {"18.jsonl": predicted})
-    assert (mixed.scores["accuracy"], mixed.scores["cases"], mixed.scores["leaks"]) == (75, 1, False)
+    assert (mixed.scores["accuracy"], mixed.scores["cases"], mixed.scores["leaks"]) == (87.5, 2, True)
     assert "trained on cases named 68." in mixed.notes[0]
+    assert mixed.table("Phases").cell("Accuracy", "Without training names").value == 75
+    assert "training: 68." in mixed.table("Phases").note
+
+
+def test_another_models_predictions_of_a_packs_training_cases_are_not_flagged(tmp_path):
+    truth = {"video68-phase.txt": rows("0011"), "video05-phase.txt": rows("0111")}
+    scores = score(tmp_path, truth, dict.fromkeys(truth, rows("0011")), pack="cholecystectomy").scores
+    assert (scores["accuracy"], scores["cases"], scores["leaks"], scores["left_out"]) == (87.5, 2, False, [])
+
+
+@pytest.mark.parametrize("suffix", [".json", ".csv", ".tex", ".md", ".html"])
+def test_every_format_says_which_cases_are_left_out(tmp_path, suffix):
+    truth = {"1-phase.txt": rows("AABB"), "2-phase.txt": rows("AABB")}
+    report = score(tmp_path, truth, {"1-phase.txt": rows("AABB")}, partial=True)
+    save_report(replace(report, plots=[]), path := tmp_path / f"report{suffix}")
+    assert report.scores["left_out"] == ["2"]
+    assert any("LEFT OUT: 1 of" in line for line in path.read_text().splitlines() if not line.startswith("%"))
+
+
+def test_a_case_without_steps_is_named_as_left_out_of_their_score(tmp_path):
+    truth = {"a.csv": "start,end,phase,step\n0,2,A,x\n2,4,B,y\n", "b.csv": "start,end,phase\n0,2,A\n2,4,B\n"}
+    scores = score(tmp_path, truth, truth).scores
+    assert (scores["left_out"], scores["steps"]["left_out"]) == ([], ["b"])
 
 
 def test_events_can_say_that_their_pack_was_trained_on_the_case_until_it_is_renamed(tmp_path):
@@ -242,7 +266,8 @@ def test_events_can_say_that_their_pack_was_trained_on_the_case_until_it_is_rena
         {"1-phase.txt": rows("AABB"), "2-phase.txt": rows("ABBB")},
         dict.fromkeys(("1.jsonl", "2.jsonl"), predicted),
     )
-    assert (report.scores["accuracy"], report.scores["cases"]) == (75, 1)
+    assert (report.scores["accuracy"], report.scores["cases"]) == (87.5, 2)
+    assert "trained on cases named 1." in report.notes[0]
 
 
 def test_cases_are_paired_whatever_their_capitals(tmp_path):

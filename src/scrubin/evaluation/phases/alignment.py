@@ -15,9 +15,9 @@ from scrubin.errors import ScrubinError
 NOTHING, _UNLABELLED = -1, -2
 """Background in the truth, and silence in a prediction, are both `NOTHING`."""
 
-_FINEST, _COARSEST = 0.001, 1.0
+_FINEST, _COARSEST = 0.001, 1.0  # Seconds in a tick.
 SLACK = 2.0  # Seconds by which a video and labels that were placed by hand may differ in length.
-_ROUNDING = 1e-6
+_ROUNDING = 1e-6  # So that a time on a tick stays on it after division.
 _MOST_SEGMENTS = 100_000
 
 
@@ -54,9 +54,9 @@ class Aligned:
         """Within `seconds` of a true transition, the class on its other side is taken as right."""
         changes, reach = np.flatnonzero(np.diff(self.truth)) + 1, round(seconds / self.tick)
         ends, times = self.starts + self.lengths, self.starts[changes]
-        cuts = np.unique(
-            np.concatenate([self.starts, ends, times - reach, times + reach]).clip(self.starts[0], ends[-1])
-        )
+        # The stretches are cut again at the edges of each reach. `source` is the stretch that a piece came from.
+        edges = np.concatenate([self.starts, ends, times - reach, times + reach])
+        cuts = np.unique(edges.clip(self.starts[0], ends[-1]))
         source = np.searchsorted(self.starts, cuts[:-1], "right") - 1
         inside = cuts[:-1] < ends[source]
         starts, truth, predicted = cuts[:-1][inside], self.truth[source[inside]], self.predicted[source[inside]]
@@ -74,6 +74,7 @@ def _ticks(spans: list[Span], tick: float) -> Indices:
 
 
 def _painted(cuts: Indices, spans: list[Span], ticks: Indices, classes: Mapping[str, int], rest: int) -> Indices:
+    """The class between each two cuts, or `rest` where there is no span."""
     painted = np.full(max(len(cuts) - 1, 0), rest)
     for span, (first, last) in zip(spans, np.searchsorted(cuts, ticks).tolist(), strict=True):
         painted[first:last] = classes[span.name] if span.name else NOTHING
@@ -87,7 +88,7 @@ def align(truth: Timeline, predicted: Timeline, level: Level, classes: Mapping[s
     for side in (truth, predicted):
         if len(side.spans[level]) > _MOST_SEGMENTS:
             raise ScrubinError(f"{side.marks.source}: more than {_MOST_SEGMENTS:,} segments in a case, the limit")
-    if predicted.marks.duration == math.inf:
+    if predicted.marks.duration == math.inf:  # A bare list of changes: its last state holds to the end.
         said = [span._replace(end=max(span.end, truth.end)) if span.end == predicted.end else span for span in said]
     true_ticks, said_ticks = _ticks(true, tick), _ticks(said, tick)
     cuts = np.union1d(true_ticks, said_ticks)
@@ -100,11 +101,13 @@ def check_lengths(truth: Timeline, predicted: Timeline) -> None:
     """A prediction must reach the end of the labels, and may outlast them only if they need not cover the video."""
     if predicted.marks.duration == math.inf:
         return
-    true, said = max(truth.end, truth.marks.duration or 0), max(predicted.end, predicted.marks.duration or 0)
-    true = truth.end if true == math.inf else true
+    true = truth.end if truth.marks.duration == math.inf else max(truth.end, truth.marks.duration or 0)
+    said = max(predicted.end, predicted.marks.duration or 0)
+    covers_video = truth.marks.duration not in (None, math.inf)
+    # Two files of rows must agree to the sample.
     by_rows = all(each.marks.period and each.marks.source.suffix.lower() != ".jsonl" for each in (truth, predicted))
     slack = max(truth.marks.period, predicted.marks.period) - _ROUNDING if by_rows else SLACK
-    if true - said > slack or (said - true > slack and truth.marks.duration not in (None, math.inf)):
+    if true - said > slack or (covers_video and said - true > slack):
         raise ScrubinError(
             f"case {truth.marks.case}: the lengths differ: {true:g} s in {truth.marks.source}, {said:g} s in "
             f"{predicted.marks.source}. If frames are numbered at another rate, give --truth-fps or --predicted-fps; "

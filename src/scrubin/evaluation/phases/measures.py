@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
-from scrubin.arrays import Floats
+from scrubin.arrays import Floats, Indices
 from scrubin.evaluation.phases.alignment import NOTHING, Aligned, Segments
 
-OVERLAPS = (10, 25, 50)
+OVERLAPS = (10, 25, 50)  # Intersection over union, in percent, at which a segment counts as found.
 
 
 @dataclass(frozen=True)
@@ -21,44 +21,52 @@ class Measures:
     silent_seconds: float
 
 
-def _segmental(truth: Segments, predicted: Segments, first_time: float) -> tuple[dict[str, float], Floats]:
+def _overlapping(truth: Segments, predicted: Segments) -> list[Indices]:
+    """For each true segment, the predicted ones of its class that overlap it."""
+    firsts = np.searchsorted(predicted.ends, truth.starts, "right")
+    during = map(np.arange, firsts, np.searchsorted(predicted.starts, truth.ends))
+    return [rows[predicted.classes[rows] == label] for rows, label in zip(during, truth.classes, strict=True)]
+
+
+def _segmental(truth: Segments, predicted: Segments, overlapping: list[Indices]) -> dict[str, float]:
     """As Lea et al. (2017): a predicted segment claims the true one that it overlaps most, and each counts once."""
-    best, claimed, delays = np.zeros(len(predicted.classes)), np.zeros(len(predicted.classes), int), []
-    for index, (label, start, end, time) in enumerate(zip(*truth, strict=True)):
-        during = np.arange(np.searchsorted(predicted.ends, start, "right"), np.searchsorted(predicted.starts, end))
-        alike = during[predicted.classes[during] == label]
-        starts, ends = predicted.starts[alike], predicted.ends[alike]
+    best, claimed = np.zeros(len(predicted.classes)), np.zeros(len(predicted.classes), int)
+    for index, (start, end, rows) in enumerate(zip(truth.starts, truth.ends, overlapping, strict=True)):
+        starts, ends = predicted.starts[rows], predicted.ends[rows]
         shared = np.minimum(ends, end) - np.maximum(starts, start)
         overlaps = shared / (np.maximum(ends, end) - np.minimum(starts, start))
-        claimed[alike[overlaps > best[alike]]] = index
-        best[alike] = np.maximum(best[alike], overlaps)
-        if time > first_time:
-            delays.append(predicted.times[alike[0]] - time if len(alike) else np.nan)
+        claimed[rows[overlaps > best[rows]]] = index
+        best[rows] = np.maximum(best[rows], overlaps)
     count = len(truth.classes) + len(predicted.classes)
     scores = {"edit": Levenshtein.normalized_similarity(truth.classes.tolist(), predicted.classes.tolist())}
     for least in OVERLAPS:
-        scores[f"f1@{least}"] = 2 * len(set(claimed[best >= least / 100].tolist())) / max(count, 1)
-    return scores if len(truth.classes) else dict.fromkeys(scores, np.nan), np.array(delays, float)
+        scores[f"f1@{least}"] = 2 * len(np.unique(claimed[best >= least / 100])) / max(count, 1)
+    return scores if len(truth.classes) else dict.fromkeys(scores, np.nan)
 
 
-def measure(aligned: Aligned, classes: int, relaxed: float = 0) -> Measures:
-    """Relaxing the boundaries changes only the measures that count moments, not those that count segments."""
-    frames = aligned.relaxed(relaxed) if relaxed else aligned
-    is_right = frames.truth == frames.predicted
-    true, said, both = (
-        np.bincount(labels - NOTHING, weights, classes + 1)[1:]
-        for labels, weights in (
-            (frames.truth, frames.lengths),
-            (frames.predicted, frames.lengths),
-            (frames.truth, frames.lengths * is_right),
-        )
-    )
+def _by_class(aligned: Aligned, classes: int) -> dict[str, Floats]:
+    def ticks_of(labels: Indices, lengths: Indices) -> Floats:
+        is_named = labels != NOTHING
+        return np.bincount(labels[is_named], lengths[is_named], classes).astype(float)
+
+    true, said = ticks_of(aligned.truth, aligned.lengths), ticks_of(aligned.predicted, aligned.lengths)
+    both = ticks_of(aligned.truth, aligned.lengths * (aligned.truth == aligned.predicted))
     wholes = {"precision": said, "recall": true, "jaccard": true + said - both}
-    by_class = {name: np.where(true > 0, both / np.maximum(whole, 1), np.nan) for name, whole in wholes.items()}
-    segments = aligned.segments(aligned.truth), aligned.segments(aligned.predicted)
-    segmental, delays = _segmental(*segments, aligned.starts[0] * aligned.tick)
-    silent = aligned.lengths[(aligned.predicted == NOTHING) & (aligned.truth != NOTHING)]
-    overall = {"accuracy": float(np.average(is_right, weights=frames.lengths)), **segmental}
+    return {name: np.where(true > 0, both / np.maximum(whole, 1), np.nan) for name, whole in wholes.items()}
+
+
+def measure(aligned: Aligned, classes: int, relaxed: float) -> Measures:
+    """Relaxing the boundaries changes only the measures that count moments, not those that count segments."""
+    moments = aligned.relaxed(relaxed) if relaxed else aligned
+    accuracy = float(np.average(moments.truth == moments.predicted, weights=moments.lengths))
+    truth, predicted = aligned.segments(aligned.truth), aligned.segments(aligned.predicted)
+    overlapping = _overlapping(truth, predicted)
+    delays = np.array([predicted.times[rows[0]] if len(rows) else np.nan for rows in overlapping]) - truth.times
+    is_silent = (aligned.predicted == NOTHING) & (aligned.truth != NOTHING)
     return Measures(
-        overall, by_class, delays, float(aligned.lengths.sum() * aligned.tick), float(silent.sum() * aligned.tick)
+        overall={"accuracy": accuracy, **_segmental(truth, predicted, overlapping)},
+        by_class=_by_class(moments, classes),
+        delays=delays[truth.starts > 0],  # The start of the labels is no transition.
+        seconds=float(aligned.lengths.sum() * aligned.tick),
+        silent_seconds=float(aligned.lengths[is_silent].sum() * aligned.tick),
     )

@@ -28,11 +28,8 @@ def _draw(cases: Mapping[str, Aligned], names: list[str], figure: "Figure") -> N
     from matplotlib.colors import to_hex
     from matplotlib.patches import Patch
 
-    many = [
-        to_hex(colormaps[palette](index))
-        for palette in ("tab20", "tab20b", "tab20c")
-        for index in (*range(0, 20, 2), *range(1, 20, 2))
-    ]
+    dark_then_light = [*range(0, 20, 2), *range(1, 20, 2)]  # These palettes put like colours side by side.
+    many = [to_hex(colormaps[name](index)) for name in ("tab20", "tab20b", "tab20c") for index in dark_then_light]
     palette = _COLOURS if len(names) <= len(_COLOURS) else many
     colours = {index: palette[index % len(palette)] for index in range(len(names))} | {NOTHING: _NO_CLASS}
     axes, shown = figure.subplots(), set[int]()
@@ -53,7 +50,7 @@ def _draw(cases: Mapping[str, Aligned], names: list[str], figure: "Figure") -> N
 def ribbons(level: str, cases: Mapping[str, Aligned], names: list[str]) -> Iterator[Plot]:
     for first in range(0, min(len(cases), _MOST_CASES), _CASES_IN_A_PLOT):
         part = dict(list(cases.items())[first : first + _CASES_IN_A_PLOT])
-        height = 0.9 + 0.42 * len(part) + 0.22 * (len(names) // _LEGEND_COLUMNS + 1)
+        height = 0.9 + 0.42 * len(part) + 0.22 * (len(names) // _LEGEND_COLUMNS + 1)  # Inches: axis, cases, legend.
         title = f"{level.capitalize()}s over time: truth above, prediction below"
         if len(part) < len(cases):
             title += f" (cases {first + 1} to {first + len(part)} of {len(cases)})"

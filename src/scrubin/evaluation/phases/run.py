@@ -7,17 +7,15 @@ from pathlib import Path
 from scrubin.corpus.labelfiles import LabelFiles
 from scrubin.corpus.labels import Names
 from scrubin.corpus.marks import Level
-from scrubin.corpus.timelines import timelines_in
 from scrubin.errors import ScrubinError
 from scrubin.evaluation.bootstrap import SAMPLES
 from scrubin.evaluation.cases import listed
 from scrubin.evaluation.phases.alignment import align
-from scrubin.evaluation.phases.measures import measure
-from scrubin.evaluation.phases.pairing import Pairs, Side, left_out, named_as_in_training, paired, provenance
+from scrubin.evaluation.phases.pairing import Cases, Side, paired
 from scrubin.evaluation.phases.ribbons import ribbons
 from scrubin.evaluation.phases.summary import Summary
-from scrubin.evaluation.phases.vocabulary import explaining_pack, vocabulary
-from scrubin.evaluation.report import Data, Plot, Report
+from scrubin.evaluation.phases.vocabulary import explaining_pack, spellings, vocabulary
+from scrubin.evaluation.report import Data, Report
 from scrubin.pack import Pack
 
 
@@ -40,35 +38,24 @@ def _protocol(relaxed: float, files: LabelFiles, background: Collection[str]) ->
     return " ".join([*parts, f"Intervals are 95%, from {SAMPLES} bootstrap samples of whole cases."])
 
 
-def _without_leaks(pairs: Pairs, seen: list[str]) -> tuple[Pairs, list[str]]:
-    """Training cases never enter a score with new ones. But a name may coincide, so alone they are still scored."""
-    if not seen:
-        return pairs, []
-    cause = f"the pack was trained on cases named {listed(seen)}"
-    if len(seen) == len(pairs):
-        return pairs, [f"LEAK: {cause}. If these are they, the scores are inflated."]
-    unseen = {case: pair for case, pair in pairs.items() if case not in seen}
-    return unseen, [f"Not scored, since {cause}. If these are other cases, rename them."]
-
-
-def _scored(
-    level: Level, pairs: Pairs, names: Names | None, background: Collection[str], relaxed: float, seed: int
-) -> tuple[Summary, list[Plot]] | None:
+def _summary(
+    level: Level, cases: Cases, names: Names | None, background: Collection[str], relaxed: float, seed: int
+) -> Summary | None:
     """`None` if the truth does not label this level."""
-    true, said = zip(*pairs.values(), strict=True)
-    if not any(span.name for each in true for span in each.spans[level]):
+    true, said = zip(*cases.pairs.values(), strict=True)
+    if not spellings(true, level):
         return None
-    if not any(span.name for each in said for span in each.spans[level]):
+    if not spellings(said, level):
         hint = "; for events without states, try --observed" if level == "phase" else ""
         raise _NothingToScoreError(f"no {level} is ever predicted{hint}")
     words = vocabulary(true, said, level, names, background)
-    aligned = {case: align(*pair, level, words.classes) for case, pair in pairs.items()}
+    aligned = {case: align(*pair, level, words.classes) for case, pair in cases.pairs.items()}
     aligned = {case: each for case, each in aligned.items() if len(each.truth)}
     if len({label for each in aligned.values() for label in each.truth.tolist()}) < 2:
-        only = listed(words.names[: words.in_truth]) or "background"
+        only = listed(words.in_truth) or "background"
         raise _NothingToScoreError(f"the truth has a single class of {level}: {only}")
-    measures = {case: measure(each, len(words.names), relaxed) for case, each in aligned.items()}
-    return Summary(level, measures, words, seed), list(ribbons(level, aligned, words.names))
+    left_out = [case for case in cases.truth.timelines if case not in aligned]
+    return Summary(level, aligned, words, left_out, cases.named_as_in_training, relaxed, seed)
 
 
 def evaluate_phases(
@@ -94,43 +81,41 @@ def evaluate_phases(
     background, ignore = ([each] if isinstance(each, str) else each for each in (background, ignore))
     opened = Pack.open(pack) if pack else None
     names = Names(opened.about.procedure) if opened else None
-    files = LabelFiles(Path(truth), truth_fps), LabelFiles(Path(predicted), predicted_fps, observed=observed)
-    true, said = (Side(each, timelines_in(each, names, ignore)) for each in files)
+    true = Side.read(LabelFiles(Path(truth), truth_fps), names, ignore)
+    said = Side.read(LabelFiles(Path(predicted), predicted_fps, observed=observed), names, ignore)
     if observed and "events" not in said.files.by_format:
         raise ScrubinError(f"--observed is for events, and {predicted} holds none")
 
-    everything = paired(true, said, partial)
-    seen = named_as_in_training(said, everything, opened)
-    pairs, notes = _without_leaks(everything, seen)
-    notes += left_out(true, said, everything)
+    cases = Cases(true, said, paired(true, said, partial), opened)
+    notes = list(cases.notes())
     if ignore:
         notes.append(f"Ignored on both sides: {listed(ignore)}.")
     if partial:
         notes.append("Lengths were not checked.")
-    if not names and (found := explaining_pack(*zip(*pairs.values(), strict=True))):
+    if not names and (found := explaining_pack(*zip(*cases.pairs.values(), strict=True))):
         name, names = found
         notes.append(f"Numbers and spellings were matched through the bundled pack {name}, which has these phases.")
 
-    phases, steps = _scored("phase", pairs, names, background, relaxed, seed), None
+    phases, steps = _summary("phase", cases, names, background, relaxed, seed), None
     try:
-        steps = _scored("step", pairs, names, background, relaxed, seed)
+        steps = _summary("step", cases, names, background, relaxed, seed)
     except _NothingToScoreError as obstacle:
         if not phases:
             raise
         notes.append(f"Steps are not scored: {obstacle}.")
-    if not (levels := [each for each in (phases, steps) if each]):
+    if not (summaries := [each for each in (phases, steps) if each]):
         raise ScrubinError("nothing can be scored: the truth has only background")
 
-    summaries, leaks = [summary for summary, _ in levels], len(seen) == len(everything)
+    leaks = bool(cases.named_as_in_training)
     title = "Recognition of " + " and ".join(f"{each.level}s" for each in summaries)
     is_simulated = data == "unstated" and any(summary.simulated for summary in said.files.summaries)
     return Report(
-        f"{title}, on cases named as in the pack's training" if leaks else title,
+        f"{title}, with cases named as in the pack's training" if leaks else title,
         [table for each in summaries for table in each.tables()],
         data="simulated" if is_simulated else data,
         protocol=_protocol(relaxed, said.files, background),
-        plots=[plot for _, plots in levels for plot in plots],
+        plots=[plot for each in summaries for plot in ribbons(each.level, each.aligned, each.vocabulary.names)],
         notes=[*notes, *(note for each in summaries for note in each.notes())],
-        provenance=provenance(true, said, seed),
-        scores=summaries[0].scores | {"steps": steps[0].scores if steps else None, "leaks": leaks},
+        provenance=cases.provenance(seed),
+        scores=summaries[0].scores | {"steps": steps.scores if steps else None, "leaks": leaks},
     )

@@ -18,19 +18,24 @@ _MOST_CLASSES = 1000
 
 @dataclass(frozen=True)
 class Vocabulary:
-    names: list[str]
-    """Those of the truth come first."""
-    in_truth: int
+    in_truth: list[str]
+    only_predicted: list[str]
     classes: dict[str, int]
     """The place in `names` of each spelling."""
 
+    @property
+    def names(self) -> list[str]:
+        return self.in_truth + self.only_predicted
 
-def _spellings(timelines: Iterable[Timeline], level: Level) -> dict[str, Path]:
+
+def spellings(timelines: Iterable[Timeline], level: Level) -> dict[str, Path]:
     """Each, with a file that uses it, in the order in which they come."""
     return {span.name: each.marks.source for each in timelines for span in each.spans[level] if span.name}
 
 
-def _in_procedure(spelling: str, level: Level, names: Names) -> str | None:
+def _in_procedure(spelling: str, level: Level, names: Names | None) -> str | None:
+    if not names:
+        return None
     return names.find(level, spelling) or (names.numbered_phase(spelling) if level == "phase" else None)
 
 
@@ -39,17 +44,27 @@ def explaining_pack(truth: Collection[Timeline], predicted: Collection[Timeline]
 
     Numbers alone say nothing of a procedure, so one of the sides must use that pack's names.
     """
-    true, said = (set(map(squeezed, _spellings(side, "phase"))) for side in (truth, predicted))
-    true_steps, said_steps = (set(map(squeezed, _spellings(side, "step"))) for side in (truth, predicted))
+    true, said = (set(map(squeezed, spellings(side, "phase"))) for side in (truth, predicted))
+    true_steps, said_steps = (set(map(squeezed, spellings(side, "step"))) for side in (truth, predicted))
     if said <= true and (said_steps <= true_steps or not true_steps):
         return None
+    bundled = {pack: Names(Pack.open(pack).about.procedure) for pack in bundled_packs()}
     fitting = [
         (pack, names)
-        for pack, names in ((pack, Names(Pack.open(pack).about.procedure)) for pack in bundled_packs())
+        for pack, names in bundled.items()
         if all(_in_procedure(each, "phase", names) for each in true)
         and any(names.find("phase", each) for each in true | said)
     ]
     return fitting[0] if len(fitting) == 1 else None
+
+
+def _in_order(true: Collection[str], level: Level, names: Names | None) -> list[str]:
+    """By number, or else as the procedure has them, followed by those that it lacks."""
+    if all(map(str.isdecimal, true)):
+        return sorted(true, key=int)
+    usual = [*names.procedure.phases, *names.procedure.steps] if names else []
+    places = {each: usual.index(name) for each in true if (name := _in_procedure(each, level, names))}
+    return sorted(true, key=lambda each: places.get(each, len(usual)))
 
 
 def vocabulary(
@@ -62,39 +77,37 @@ def vocabulary(
     """A predicted name must be the truth's or the procedure's, or be declared by a file along with all the truth's."""
 
     def name_of(spelling: str) -> str:
-        return (names and _in_procedure(spelling, level, names)) or spelling
+        return _in_procedure(spelling, level, names) or spelling
 
     def key(spelling: str) -> str:
         return squeezed(name_of(spelling)) or spelling
 
     blank = set(map(key, background))
-    true, said = _spellings(truth, level), _spellings(predicted, level)
+    true, said = spellings(truth, level), spellings(predicted, level)
     if len(true) > _MOST_CLASSES:
         raise ScrubinError(f"the truth has {len(true):,} {level}s, and the limit is {_MOST_CLASSES:,}: {listed(true)}")
-    usual = [*names.procedure.phases, *names.procedure.steps] if names else []
-    ordered = sorted(true, key=lambda each: usual.index(name) if (name := name_of(each)) in usual else len(usual))
-    ordered = sorted(true, key=int) if all(map(str.isdecimal, true)) else ordered
-    shown = {key(each): name_of(each) for each in ordered if key(each) not in blank}
-    in_truth = len(shown)
-    lists = (set(map(key, each.marks.declared)) for each in (*truth, *predicted))
-    known = blank.union(shown, *(each for each in lists if each >= shown.keys()))
+    in_truth = {key(each): name_of(each) for each in _in_order(true, level, names) if key(each) not in blank}
+    declared = (set(map(key, each.marks.declared)) for each in (*truth, *predicted))
+    known = blank.union(in_truth, *(each for each in declared if each >= in_truth.keys()))
+    only_predicted: dict[str, str] = {}
     for spelling, source in said.items():
-        if key(spelling) not in known and not (names and _in_procedure(spelling, level, names)):
+        if key(spelling) not in known and not _in_procedure(spelling, level, names):
             raise ScrubinError(
                 f"{source}: the {level} {spelling!r} is unknown; the truth has {listed(true)}. "
                 "Give --pack to match numbers and other spellings, or --ignore to leave a label out"
             )
-        if key(spelling) not in blank:
-            shown.setdefault(key(spelling), name_of(spelling))
-    if names and len(shown) > in_truth:
+        if key(spelling) not in blank and key(spelling) not in in_truth:
+            only_predicted.setdefault(key(spelling), name_of(spelling))
+    if names and only_predicted:
         # One class under two names, or phases numbered from 1, would be scored as wrong throughout.
-        unpredicted = shown.keys() - map(key, said)
+        unpredicted = in_truth.keys() - map(key, said)
         for spelling, source in true.items():
             if key(spelling) in unpredicted and not _in_procedure(spelling, level, names):
                 raise ScrubinError(
                     f"{source}: the {level} {spelling!r} is unknown to the pack, which numbers phases from 0, while "
-                    f"the truth never has {listed(list(shown.values())[in_truth:])}. "
+                    f"the truth never has {listed(only_predicted.values())}. "
                     "Correct it, or name it with --background or --ignore"
                 )
-    places = {each: place for place, each in enumerate(shown)}
-    return Vocabulary(list(shown.values()), in_truth, {each: places.get(key(each), NOTHING) for each in true | said})
+    places = {each: place for place, each in enumerate(in_truth | only_predicted)}
+    classes = {each: places.get(key(each), NOTHING) for each in true | said}
+    return Vocabulary(list(in_truth.values()), list(only_predicted.values()), classes)
