@@ -122,3 +122,10 @@ def test_an_unknown_pack_leaves_no_library_and_an_address_is_not_repeated(tmp_pa
     with pytest.raises(ScrubinError, match="cases record") as refusal:
         add("rtsp://user:hunter2@127.0.0.1/a", None, library)
     assert "hunter2" not in str(refusal.value)
+
+
+def test_a_new_case_leaves_alone_the_folder_of_one_that_the_database_has_forgotten(library, video):
+    library.folder_of(1).mkdir()
+    (recording := library.folder_of(1) / "recording.mp4").write_bytes(b"the only copy")
+    [added] = enqueue(library, video, None)
+    assert (added.case.id, recording.read_bytes()) == (2, b"the only copy")

@@ -70,7 +70,8 @@ def _cause(error: RayTaskError) -> BaseException:
 
 class _Pool(Generic[Job, Result]):
     def __init__(self, work: Callable[[Job], Result], needs: Needs, shared: Sequence[Path]) -> None:
-        self._needs, self._kind = needs, ray.remote(**_resources(needs))(_Worker)
+        self._needs = needs
+        self._kind: Any = ray.remote(**_resources(needs))(_Worker)
         try:
             self._setup = [ray.put(each) for each in (work, version("scrubin"), Path.cwd(), shared)]
         except TypeError as error:

@@ -1,7 +1,6 @@
 """Finds, lists and edits cases."""
 
 import json
-import shutil
 from collections.abc import Collection
 from itertools import count
 from sqlite3 import Row
@@ -106,9 +105,16 @@ def create_case(library: Library, database: Database, name: str, status: Status,
     wanted = details.name or one_line(name)[:190] or "case"  # A name has 200 characters, with its number.
     names = (f"{wanted}-{number}" if number > 1 else wanted for number in count(1))
     free = next(each for each in names if _owner(database, each) is None)
-    query = "INSERT INTO cases (name, status, added) VALUES (?, ?, ?)"
-    case_id = database.execute(query, [free, status, now().isoformat()]).lastrowid
-    assert case_id
+
+    def insert() -> int:
+        query = "INSERT INTO cases (name, status, added) VALUES (?, ?, ?)"
+        case_id = database.execute(query, [free, status, now().isoformat()]).lastrowid
+        assert case_id
+        return case_id
+
+    case_id = insert()
+    while library.folder_of(case_id).exists():  # After a database is restored, it may hold a video's only copy.
+        database.execute("DELETE FROM cases WHERE id = ?", [case_id])
+        case_id = insert()
     update(database, case_id, **_columns(details) | {"name": free})
-    shutil.rmtree(library.folder_of(case_id), ignore_errors=True)  # Left by an attempt that was never committed.
     return case_id
