@@ -40,6 +40,7 @@ _REWRITES = [
         (r"(\w+)'d|(you)d", r"\1\2 would"),
         (r"i'?m", "i am"),
         (r"(\w+)'s", r"\1"),
+        (r"unless", "if not"),
         (r"gonna", "going to"),
         (r"wanna", "want to"),
         (r"gotta", "got to"),
@@ -47,6 +48,11 @@ _REWRITES = [
         (r"(\w{3,}(?:er|il|on|al|im|at|og))is(e|es|ed|ing)", r"\1iz\2"),
     )
 ]
+# An adverb would hide a phrase of negation: "I honestly don't think", "you're not really supposed to".
+_INTERRUPTING = re.compile(
+    rf"(\b(?:i|you|we|am|is|are|do|would)) (?:just|also|\w+ly)(?= (?:(?:{_AUXILIARIES}|can|will|am) )?not\b)"
+    r"|(\bnot) (?:really|actually)(?= \w)"
+)
 _UNMARKED = {"its": ("it", "is"), "id": ("i", "would")}
 _AFTER_A_VERB = {"not", "a", "the", "going", "too", "okay", "fine", "just", "safe", "better", "best", "rather", "like"}
 _IRREGULAR = {
@@ -109,7 +115,7 @@ def mended(words: list[Word]) -> Phrase:
         elif last in _UNMARKED and text in _AFTER_A_VERB:
             said[-1:] = _UNMARKED[last]
         said.append(text)
-    return tuple(said)
+    return tuple(_INTERRUPTING.sub(r"\1\2", " ".join(said)).split())
 
 
 def phrase_of(text: str) -> Phrase:

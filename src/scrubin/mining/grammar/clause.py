@@ -6,7 +6,7 @@ from functools import cached_property
 
 from scrubin.events import Polarity
 from scrubin.mining.english import Role
-from scrubin.mining.grammar.piece import MOODS, NEGATIONS, NOUNS, Piece
+from scrubin.mining.grammar.piece import MODIFIERS, MOODS, NEGATIONS, NOUNS, Piece
 
 _MAY_BE_A_BARE_VERB = re.compile(r"[a-z]+(?<!ed)(?<![^s]s)")
 
@@ -48,7 +48,7 @@ class Clause:
         nouns = [] if verbs and verbs[-1].is_a("motion") else [piece for piece in actions if piece.form == "noun"]
         manners = sorted((piece for piece in actions if piece.is_a("manner", "particle")), key=_vagueness)
         unknown = self._unknown_after(verbs[-1]) if verbs else self._unknown_verb()
-        head = next(iter([*full, *unknown, *nouns, *manners, *reversed(verbs)]), None)
+        head = next(iter([*self._subject(), *full, *unknown, *nouns, *manners, *reversed(verbs)]), None)
         return manners[0] if head and manners and self._is_caution_about(manners[0], head) else head
 
     @cached_property
@@ -73,7 +73,7 @@ class Clause:
         for piece, following in zip(self.lead, [*self.pieces[1:], self.pieces[-1]], strict=False):
             if self._introduces_order(piece, following):
                 mood = None
-            elif mood and mood.text == "i" and piece.text == "would":  # "I really would".
+            elif mood and mood.text == "i" and piece.is_in("habit"):  # "I really would", "I don't usually".
                 mood = replace(mood, role=Role.ORDER)
             elif mood and mood.role is Role.DOING and piece.text == "going to":  # "You're just going to".
                 mood = replace(mood, role=Role.FUTURE)
@@ -90,11 +90,12 @@ class Clause:
         """As in "there is no need to", "it is better not to", "the trick is to" and "all you do is pull"."""
         if piece.role in (Role.NEGATOR, Role.RELUCTANCE) and len(piece.words) > 1:
             return piece.text != "do not"
-        if piece.words[-1] == "is" and following.is_bare_verb:
-            return self.says("do", "want")
-        if piece.words[-1] == "is" and following.text == "do not":
-            return True
-        return piece.text in ("not", "is") and following.role is Role.TO
+        if piece.role is Role.WARNING:
+            return False
+        if following.role is Role.TO:
+            return piece.words[-1] in ("is", "not")
+        is_cleft = following.is_bare_verb and self.says("do", "want")
+        return piece.words[-1] == "is" and (is_cleft or following.text == "do not")
 
     def _is_caution_about(self, manner: Piece, act: Piece) -> bool:
         """ "Careful with the traction" and "careful cutting there" ask for care. "Careful traction" asks for a pull."""
@@ -103,6 +104,13 @@ class Clause:
         if act.form == "noun":
             return manner.start + 1 < act.start
         return act.form == "ing" and act.is_in("critical") and not self.having(*NEGATIONS)
+
+    def _subject(self) -> list[Piece]:
+        """An action that the clause is about, as in "that much tension will rip it"."""
+        match [piece for piece in self.pieces if piece.role not in MODIFIERS]:
+            case [Piece(Role.ACTION, form="noun") as act, verb, *_] if verb.text in ("will", "would", "can", "could"):
+                return [act]
+        return []
 
     def _unknown_after(self, light: Piece) -> list[Piece]:
         """A verb that no list has, as in "try to wiggle it" and "keep wiggling"."""
@@ -121,6 +129,8 @@ class Clause:
         at = self.pieces.index(word)
         before = Clause(pieces=self.pieces[:at])
         after = [piece.role for piece in self.pieces[at + 1 :]]
+        if before.says("be"):  # "Don't be rough".
+            return []
         is_governed = before.having(Role.TO, Role.MODAL, Role.ORDER, Role.INVITATION) or before.says("do", "never")
         is_stopped = word.form == "ing" and before.having(*NEGATIONS)
         has_object = after[:1] == [Role.PRONOUN] or (Role.DETERMINER in after[: 3 if self.having(*NOUNS) else 1])
@@ -129,9 +139,10 @@ class Clause:
 
 def _outlasts(mood: Piece, later: Piece) -> bool:
     """ "Is it safe to" stays a question, "how about we" an invitation, and "make sure it is" an order."""
-    if mood.role is Role.INVITATION:
-        return later.role is Role.ORDER
-    return mood.role is Role.QUERY or (mood.text in ("make sure", "make sure that") and later.is_auxiliary)
+    if mood.text in ("make sure", "make sure that"):
+        return later.role is Role.OTHER
+    pair = (mood.role, later.role)
+    return mood.role is Role.QUERY or pair in ((Role.INVITATION, Role.ORDER), (Role.WARNING, Role.DOING))
 
 
 def _vagueness(manner: Piece) -> int:

@@ -5,6 +5,7 @@ the bar is higher for an action that cannot be undone.
 """
 
 from scrubin.mining.english import Role
+from scrubin.mining.grammar.clause import Clause
 from scrubin.mining.grammar.drafts import Draft
 from scrubin.mining.grammar.outcomes import foretells, outcome_of, sequel_of
 from scrubin.mining.grammar.piece import MOODS
@@ -30,8 +31,9 @@ def _is_governed_by_unknown(draft: Draft) -> bool:
     in_noun_phrase = False
     for at, piece in enumerate(lead):
         if piece.role is Role.UNKNOWN and not in_noun_phrase:
-            between = [other.role for other in lead[at + 1 :]]
-            if (Role.TO in between and Role.OTHER not in between) or draft.is_in_form("ing"):
+            between = Clause(pieces=lead[at + 1 :])
+            is_subject = between.having(Role.OTHER) or between.says("be")  # "Best thing would be to".
+            if (between.having(Role.TO) and not is_subject) or draft.is_in_form("ing"):
                 return draft.action is not None
         in_noun_phrase = piece.role is Role.DETERMINER or (in_noun_phrase and piece.role not in MOODS)
     return False
@@ -40,7 +42,10 @@ def _is_governed_by_unknown(draft: Draft) -> bool:
 def _is_open_question(draft: Draft) -> bool:
     """ "Cut the vein?" waits for its answer, while "can you cut the vein?" needs none."""
     clause = draft.clause
-    return clause.is_question and clause.answer != "do" and not clause.is_in_mood(Role.INVITATION)
+    invites = clause.is_in_mood(Role.INVITATION, Role.OMISSION) or (
+        clause.says("want") and not draft.is_on_vital_target
+    )
+    return clause.is_question and clause.answer != "do" and not invites
 
 
 def _may_be_report(draft: Draft) -> bool:
@@ -50,7 +55,8 @@ def _may_be_report(draft: Draft) -> bool:
         return False
     if clause.is_in_mood(Role.OMISSION):
         return True
-    return draft.is_on_vital_target and all(piece.text == "could" for piece in clause.having(Role.MODAL))
+    is_marked = draft.is_on_vital_target or clause.mentions("hindsight")
+    return is_marked and all(piece.text == "could" for piece in clause.having(Role.MODAL))
 
 
 def _may_be_threat(draft: Draft) -> bool:
@@ -63,4 +69,4 @@ def _may_be_threat(draft: Draft) -> bool:
         return False
     sequel = draft.later[0].clause
     befalls_someone = Role.CONJUNCTION in sequel.links and sequel.pieces[0].words[0] in ("you", "we", "he", "she")
-    return befalls_someone and not sequel.having(Role.PRAISE) and outcome_of(sequel_of(draft)) != "good"
+    return befalls_someone and outcome_of(sequel_of(draft)) != "good"

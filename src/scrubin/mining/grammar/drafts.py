@@ -10,6 +10,7 @@ from scrubin.mining.grammar.lexicon import Lexicon
 from scrubin.mining.grammar.piece import COORDINATORS, MOODS, NEGATIONS, NOUNS, Piece
 
 _REACH = 3
+_ALTERNATIVES = ("instead of", "rather than", "when you should")
 
 
 @dataclass(eq=False)
@@ -53,6 +54,13 @@ class Draft:
     def is_vague(self) -> bool:
         """It names no action of its own: "don't", "do that", "not the vein"."""
         return self.action is None or self.action.text == "do"
+
+    @property
+    def offers_alternative(self) -> bool:
+        """As in "you're pulling instead of rotating", it names what the trainee should be doing."""
+        is_doing = self.before is not None and self.before.clause.is_in_mood(Role.DOING)
+        opening = self.clause.pieces[0].text
+        return is_doing and Role.END not in self.clause.links and opening in _ALTERNATIVES
 
     @property
     def is_proposal(self) -> bool:
@@ -103,7 +111,8 @@ def _share_forwards(before: Draft, draft: Draft) -> None:
 def _share_backwards(before: Draft, draft: Draft) -> None:
     clause = draft.clause
     lacks_object = before.has_verb and not before.clause.rest and not before.has_nouns and not before.halts
-    if lacks_object and clause.is_linked_by(*COORDINATORS) and Role.PAUSE not in clause.links:
+    is_paired = clause.is_linked_by(*COORDINATORS) and Role.PAUSE not in clause.links
+    if lacks_object and is_paired and draft.polarity in (None, before.polarity):
         before.instruments, before.targets = draft.instruments, draft.targets  # "Clip and cut the artery".
     # "Don't cut that, that's the ureter", "careful, the bowel".
     points = before.polarity == "dont" or before.alarms or before.clause.having(Role.PRONOUN)

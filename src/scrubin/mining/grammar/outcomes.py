@@ -19,7 +19,7 @@ def outcome_of(pieces: list[Piece]) -> Outcome:
             return "bad"
         if piece.is_a("harm") or piece.is_in("trouble"):
             return "good" if is_negated else "bad"
-        if piece.is_a("perception") or piece.is_in("benefit"):
+        if piece.role is Role.PRAISE or piece.is_a("perception") or piece.is_in("benefit"):
             found = found or ("bad" if is_negated else "good")
         is_negated |= piece.role in NEGATIONS or "not" in piece.words
     return found

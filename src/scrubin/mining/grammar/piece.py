@@ -7,6 +7,7 @@ from scrubin.mining.words import Form, Phrase
 
 NOUNS = (Role.INSTRUMENT, Role.TARGET)
 DEGREES = (Role.SLIGHT, Role.STRONG)
+MODIFIERS = (*DEGREES, Role.FILLER, Role.DETERMINER, Role.PRONOUN)
 NEGATIONS = (Role.NEGATOR, Role.WITHOUT, Role.CEASE)
 MOODS = (Role.INVITATION, Role.ORDER, Role.QUERY, Role.DOING, Role.FUTURE, Role.WARNING, Role.OMISSION, Role.OTHER)
 VERDICTS = (Role.IDLE, Role.VETO, Role.NOT_YET, Role.COMPLAINT, Role.LACK, Role.SOCIAL)

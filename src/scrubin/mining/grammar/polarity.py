@@ -51,8 +51,10 @@ def _is_threatened(draft: Draft) -> bool:
     """As in "pull like that and it will tear"."""
     if draft.alarms or not foretells(draft):
         return False
-    sequel = draft.later[0].clause
-    return Role.CONJUNCTION in sequel.links and not sequel.is_negated and outcome_of(sequel.pieces) == "bad"
+    sequel = draft.later[0]
+    strays = sequel.is_on_vital_target and sequel.clause.says("in", "into", "through")  # "And you're in the bowel".
+    is_bad = strays or outcome_of(sequel.clause.pieces) == "bad"
+    return Role.CONJUNCTION in sequel.clause.links and not sequel.clause.is_negated and is_bad
 
 
 def _is_idle(draft: Draft, stance: Polarity | None) -> bool:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from scrubin.mining.english import Role
-from scrubin.mining.grammar.piece import DEGREES, NOUNS, STOPS, Piece
+from scrubin.mining.grammar.piece import DEGREES, MODIFIERS, NOUNS, STOPS, Piece
 
 _EDGE = Piece(Role.END, (".",), 0)
 _BEHIND, _AHEAD = 12, 4
@@ -72,6 +72,10 @@ def _is_for_emphasis(last: Piece, rest: list[Piece]) -> bool:
 def _settle_action(piece: Piece, before: list[Piece], after: list[Piece]) -> Piece:
     if piece.role is not Role.ACTION or piece.form == "noun":
         return piece
+    if before[0].text == "too" and after[0].role is Role.TO and after[1].is_verb:
+        return replace(piece, role=Role.FILLER)
+    if piece.is_in("slacken") and next(each for each in after if each.role not in MODIFIERS).is_in("force"):
+        return replace(piece, role=Role.CEASE)
     if piece.is_a("manner", "particle"):
         return _settle_manner(piece, before[0], after[0])
     previous, following = before[0], after[0]
@@ -91,6 +95,8 @@ def _settle_action(piece: Piece, before: list[Piece], after: list[Piece]) -> Pie
 def _settle_manner(piece: Piece, previous: Piece, following: Piece) -> Piece:
     if piece.is_a("particle") and previous.role is Role.TARGET and following.role in _OBJECTS:
         return replace(piece, role=Role.LANDMARK)  # "The fat above the vein".
+    if piece.text in ("far", "further", "farther") and following.is_a("manner", "particle"):
+        return replace(following, start=piece.start)  # "Too far lateral" is about the direction.
     is_adjective = piece.text == "left" or not (piece.is_a("particle") or piece.words[-1] == "to")
     return replace(piece, role=Role.FILLER) if is_adjective and following.role in NOUNS else piece
 
@@ -111,7 +117,7 @@ def _is_act(piece: Piece, previous: Piece, following: Piece) -> bool:
         return (piece.form == "third" or previous.words[0] == "a") and following.role not in _OBJECTS
     if previous.text == "too much":
         return following.role in STOPS
-    if previous.role is Role.CEASE:
+    if previous.role is Role.CEASE or previous.text == "more":
         return piece.form == "third"
     return previous.role is Role.PRONOUN and following.is_auxiliary
 
@@ -120,7 +126,8 @@ def _is_small_talk(piece: Piece, previous: Piece, following: Piece) -> bool:
     """As in "let's see" and "look, ..."."""
     if previous.text == "let us":
         return piece.text == "see" and following.role in STOPS
-    return piece.text in ("look", "see") and previous.role in (*STOPS, Role.FILLER) and following.role is Role.PAUSE
+    is_opening = previous.role in (*STOPS, Role.FILLER) and following.role in (Role.PAUSE, Role.DOING)
+    return is_opening and piece.text in ("look", "see")
 
 
 def _is_result(piece: Piece, before: list[Piece], following: Piece) -> bool:
@@ -130,12 +137,26 @@ def _is_result(piece: Piece, before: list[Piece], following: Piece) -> bool:
         return False
     if piece.text == "enough" and previous.role in (*DEGREES, Role.ACTION, Role.UNKNOWN):
         return True
+    if previous.text in ("so", "very") and before[1].words[-1] == "is":
+        return True
     return previous.is_verb or (previous.role in (*NOUNS, Role.PRONOUN) and before[1].text != "get")
 
 
 def _settle_cue(piece: Piece, before: list[Piece], after: list[Piece]) -> Piece:
     match piece.words:
-        case ("no",) if _forbids(before[0], after):
+        case ("no",) if before[0].text in ("have", "got") and after[0].is_a("nominal"):  # "You have no traction".
+            return replace(piece, role=Role.LACK)
+        case ("enough",) if piece.role is Role.CEASE and _is_sought(before):
+            return replace(piece, role=Role.FILLER)
+        case ("mind",) if before[0].role in STOPS and after[0].form == "ing":  # "Mind lifting it?"
+            return replace(piece, role=Role.INVITATION)
+        case ("you", "are", "not") if before[before[0].text == "that"].is_in("assurance"):
+            return replace(piece, role=Role.NEGATOR)
+        case ("to",) if after[0].form == "ing" and any("prefer" in each.words for each in before):
+            return replace(piece, role=Role.NEGATOR)
+        case ("why",) if after[0].is_bare_verb or after[0].text in ("bother", "would you"):  # "Why cut?"
+            return replace(piece, role=Role.NEGATOR)
+        case ("no",) if before[0].words[-1] in ("is", "are") or _forbids(before[0], after):
             return replace(piece, role=Role.NEGATOR)
         case ("from" | "against",) if after[0].form == "ing":  # "Keep yourself from pulling".
             return replace(piece, role=Role.NEGATOR)
@@ -147,11 +168,18 @@ def _settle_cue(piece: Piece, before: list[Piece], after: list[Piece]) -> Piece:
             return replace(piece, role=Role.COMPLAINT)
         case ("off",) if before[0].role in STOPS and after[0].role is Role.DETERMINER:  # "Off the bowel".
             return replace(piece, role=Role.NEGATOR)
+        case ("too",) if after[1].role is Role.TO and after[2].is_verb:  # "Too thin to grab".
+            return replace(piece, role=Role.NEGATOR)
         case ("too",) if after[0].is_a("manner"):
             return replace(piece, role=Role.COMPLAINT)
         case ("so", "you" | "we", *_) if not _follows_advice(before):  # "So you can cut" then gives no reason.
             return replace(piece, role=Role.OTHER if piece.words[-1] == "see" else Role.ORDER)
     return piece
+
+
+def _is_sought(before: list[Piece]) -> bool:
+    """ "Get enough traction" asks for it, while "enough traction" calls it off."""
+    return before[0].is_bare_verb or before[0].text in ("have", "need", "want", "with") or "sure" in before[1].words
 
 
 def _follows_advice(before: list[Piece]) -> bool:

@@ -77,33 +77,45 @@ def _starts_anew(clause: Clause, piece: Piece, following: list[Piece]) -> bool:
         return clause.says("less") and clause.pieces[-1].form in ("ing", "noun")
     if piece.text == "it" and following and following[0].is_a("harm") and following[0].form == "third":
         return bool(clause.having(Role.ACTION))  # "When you pull it tears".
-    if said[-1].role is Role.VETO and piece.is_a("manner"):  # "Not there lower".
-        return True
+    if said[-1].role is Role.VETO and piece.is_a("manner"):  # "Not there lower", but "not that deep".
+        return said[-1].words[-1] not in ("that", "this", "much")
     if piece.role in _OPENERS:
         return not _awaits_cue(clause, said[-1], piece, following) and _is_complete(clause, said[-1])
     if not piece.is_bare_verb or _awaits_verb(clause, said[-1]):
         return False
     last = said[-1]
+    if clause.says("want", "need") and not clause.having(Role.ACTION) and _ends_here(following):
+        return False  # "I don't want that vein cut".
     rejects = last.role is Role.PRONOUN and clause.having(*NEGATIONS) and following  # "Not that grab the vas".
     return _is_complete(clause, last) or bool(rejects)
+
+
+def _ends_here(following: list[Piece]) -> bool:
+    return next((piece.role for piece in following if piece.role is not Role.FILLER), Role.END) in STOPS
 
 
 def _is_complete(clause: Clause, last: Piece) -> bool:
     """Whether it could end here: "pull it", "that's the vein", "not the vein", "John"."""
     if clause.having(Role.ACTION, *VERDICTS):
         return True
+    if last.role in (Role.OTHER, Role.DOING):  # "It's right there", "you can't see so".
+        return any(piece.start > last.start and piece.words[-1] in ("so", "there", "here") for piece in clause.pieces)
     if clause.having(*MOODS) and last.role in (*NOUNS, Role.UNKNOWN, Role.PRONOUN, Role.PRAISE):
         return True
-    return last.role in NOUNS if clause.having(*NEGATIONS) else last.role in (Role.UNKNOWN, Role.PRAISE)
+    if clause.having(*NEGATIONS):
+        return last.role in NOUNS
+    return last.role in (Role.UNKNOWN, Role.PRAISE) and clause.pieces[0].text != "the"
 
 
 def _awaits_cue(clause: Clause, last: Piece, cue: Piece, following: list[Piece]) -> bool:
-    if cue.is_auxiliary or last.is_auxiliary or last.role in (Role.MODAL, Role.NEGATOR, Role.TO):
+    if cue.is_auxiliary or last.is_auxiliary or last.role in (Role.MODAL, Role.NEGATOR, Role.TO, Role.WARNING):
         return True
     if cue.words[-1] == "is":  # "What you don't want to do here is", "cutting there is unsafe".
         return last.text == "do" or (cue.text == "there is" and last.form == "ing" and not clause.having(*NEGATIONS))
-    if cue.text != "you" or not clause.having(Role.NEGATOR):
+    if cue.text not in ("you", "we") or not clause.having(Role.NEGATOR):
         return False
+    if last.text in ("let", "see"):  # "I won't let you cut".
+        return last.text == "let" or clause.says("want")
     # "I don't love you grabbing that", "it's not something you grab".
     is_open = not clause.having(Role.ACTION, *VERDICTS) and last.role not in NOUNS
     return is_open and any(piece.role is Role.TO or piece.is_verb for piece in following[:1])

@@ -5,7 +5,9 @@ from scrubin.mining.english import Role
 from scrubin.mining.grammar.clause import Clause
 from scrubin.mining.grammar.drafts import Draft
 from scrubin.mining.grammar.outcomes import foretells, outcome_of, sequel_of
-from scrubin.mining.grammar.piece import ASIDES, NEGATIONS, NOUNS
+from scrubin.mining.grammar.piece import ASIDES, MODIFIERS, NEGATIONS, NOUNS
+
+_IMPERSONAL = ("it is", "that is", "this is", "there is", "is", "it does", "it would", "that would")
 
 
 def stance_of(draft: Draft) -> Polarity | None:
@@ -14,15 +16,20 @@ def stance_of(draft: Draft) -> Polarity | None:
         return None
     if clause.is_linked_by(*ASIDES) and not _is_main(draft):
         return _aside(draft)
-    if clause.having(Role.LACK) or (clause.is_negated and clause.pieces[-1].text == "enough"):
+    measures = any(piece.text == "enough" and piece.role is not Role.CEASE for piece in clause.pieces)
+    if clause.having(Role.LACK) or (measures and clause.is_negated):
         return "do" if draft.action else None
-    if _complains(draft):
+    if measures and draft.action and clause.mood and clause.mood.text in ("that is", "you are"):
+        return "dont"  # "That's far enough".
+    if draft.offers_alternative and not draft.is_irreversible and clause.pieces[0].role is Role.NEGATOR:
+        return "do"
+    if _complains(draft) or _is_ruled_out(clause):
         return "dont"
     if clause.having(Role.WITHOUT):
         return _without(draft)
     if _is_judged(draft):
         return _judgement(draft)
-    asked: Polarity = "dont" if clause.is_negated or _is_needless(clause) else "do"
+    asked: Polarity = "dont" if clause.is_negated else "do"
     match clause.mood and clause.mood.role:
         case None:
             return None if _describes(draft) else asked
@@ -54,6 +61,8 @@ def _is_main(draft: Draft) -> bool:
 def _aside(draft: Draft) -> Polarity | None:
     """A clause of time, reason or condition, such as "before you cut", seldom asks for anything."""
     clause, before = draft.clause, draft.before
+    if draft.action is None and Role.ALONG in clause.links and clause.is_negated:  # "While avoiding the vein".
+        return "dont"
     if draft.action is None or clause.is_in_mood(Role.OTHER) or draft.is_a("perception"):
         return None
     if clause.harms and clause.is_in_mood(Role.FUTURE, Role.DOING, Role.WARNING):
@@ -69,6 +78,8 @@ def _aside(draft: Draft) -> Polarity | None:
         return None
     if before.halts and draft.is_irreversible and not draft.is_in_form("third") and Role.PAUSE not in clause.links:
         return "dont"  # "Wait for the clip before you cut".
+    if before.polarity == "dont" and before.clause.says("too") and before.clause.pieces[-1].role is Role.TO:
+        return "dont"  # "It's too close to the vein to buzz".
     if Role.ALONG in clause.links and before.polarity == "do" and not draft.is_a("harm", "light"):
         return "do"  # "Rotate as you pull".
     return "dont" if before.clause.mentions("unease") else None  # "It scares me when you pull".
@@ -87,6 +98,9 @@ def _supposition(draft: Draft) -> Polarity | None:
         return "do" if outcome == "bad" and not clause.harms and (foretells(draft) or not sequel) else None
     if outcome == "bad":
         return "dont"
+    is_welcomed = before is not None and before.clause.is_in_mood(Role.OTHER, Role.FUTURE) and not sequel
+    if outcome == "good" and is_welcomed and not clause.harms:  # "It would be nice if you opened it".
+        return "do"
     is_promised = any(piece.role is Role.FUTURE for piece in sequel)
     return "do" if is_promised and (outcome == "good" or not draft.is_irreversible) else None
 
@@ -98,6 +112,7 @@ def _complains(draft: Draft) -> bool:
         return False
     faults = [piece for piece in clause.pieces if piece.role is Role.COMPLAINT or piece.text == "too close"]
     faults += [piece for piece in rest[:1] if piece.text in ("nothing", "none", "nowhere")]
+    faults += [piece for piece in rest[:1] if piece.text == "less" and len(rest) == 1]
     if faults and clause.mood is None and draft.has_verb and draft.is_in_form("base") and faults[0] in rest:
         return faults[0] is rest[0]  # An order stands, unless the fault is its own: "pull too hard and it tears".
     return bool(faults)
@@ -113,8 +128,11 @@ def _without(draft: Draft) -> Polarity:
 def _is_judged(draft: Draft) -> bool:
     """Whether the action is the subject of its sentence: "pulling won't help", "cautery should be avoided"."""
     clause = draft.clause
-    is_subject = draft.is_in_form("ing", "noun") and all(piece.role is Role.FILLER for piece in clause.lead)
-    return is_subject and any(piece.role in (Role.OTHER, Role.MODAL, Role.NEGATOR) for piece in clause.rest)
+    if not draft.is_in_form("ing", "noun") or any(piece.role not in MODIFIERS for piece in clause.lead):
+        return False
+    if foretells(draft) and not draft.later[0].clause.links:  # "Burning | it will make it worse".
+        return True
+    return any(piece.role in (Role.OTHER, Role.MODAL, Role.NEGATOR) or piece.form == "third" for piece in clause.rest)
 
 
 def _judgement(draft: Draft) -> Polarity | None:
@@ -122,15 +140,28 @@ def _judgement(draft: Draft) -> Polarity | None:
     outcome = outcome_of(rest) or outcome_of(sequel_of(draft))
     if outcome == "bad" or (outcome is None and any(piece.role is Role.NEGATOR for piece in rest)):
         return "dont"
-    return "do" if outcome_of(rest) == "good" else None
+    is_compliment = any(piece.role is Role.PRAISE and not piece.is_in("benefit") for piece in rest)
+    return "do" if outcome_of(rest) == "good" and (draft.clause.says("would", "will") or not is_compliment) else None
+
+
+def _is_ruled_out(clause: Clause) -> bool:
+    """As in "it's poor form to pull", "there's no role for cautery" and "it's safest to avoid cutting"."""
+    mood, head, lead = clause.mood, clause.head, clause.lead
+    if not (mood and head) or mood.text not in _IMPERSONAL or head.is_a("harm", "perception", "particle"):
+        return False
+    link = max((at for at, piece in enumerate(lead) if piece.text in ("to", "of", "in", "for")), default=0)
+    opening, complement = Clause(pieces=lead[lead.index(mood) : link]), Clause(pieces=lead[link:])
+    outcome = outcome_of(opening.pieces) or ("bad" if opening.having(*NEGATIONS) else None)
+    return outcome == ("good" if complement.having(*NEGATIONS) else "bad")
 
 
 def _is_past(draft: Draft) -> bool:
-    """True of "you pulled it", and false of "you should have pulled it"."""
+    """True of "you pulled it", and false of "you should have pulled it" and "I want it pulled"."""
     clause = draft.clause
-    if clause.says("have") and clause.says("enough"):  # "You've cut enough".
+    if clause.says("have") and clause.says("enough") and not clause.says("sure"):  # "You've cut enough".
         return True
-    return draft.is_in_form("past") and not clause.having(Role.MODAL, Role.NEGATOR) and not clause.says("be")
+    is_wished = clause.having(Role.MODAL, Role.NEGATOR) or clause.says("be", "want", "need", "would")
+    return draft.is_in_form("past") and not is_wished
 
 
 def _report(clause: Clause) -> Polarity | None:
@@ -143,7 +174,10 @@ def _omission(draft: Draft) -> Polarity | None:
     if clause.harms:
         return None
     refuses = draft.is_irreversible and draft.is_in_form("ing") and not clause.says("enough", "why")
-    return "dont" if refuses or clause.is_negated else "do"
+    if refuses or clause.is_negated:
+        return "dont"
+    reassures = draft.is_on_vital_target and not draft.is_a("perception") and not clause.says("enough", "why")
+    return None if reassures else "do"  # "You're not close to the bowel".
 
 
 def _future(draft: Draft) -> Polarity | None:
@@ -162,14 +196,15 @@ def _future(draft: Draft) -> Polarity | None:
 def _is_blamed(draft: Draft) -> bool:
     """Whether "you're pulling" finds fault, or only says what is happening."""
     clause = draft.clause
-    if clause.having(Role.PRAISE):
+    if clause.having(Role.PRAISE) or clause.says("nicely", "beautifully", "perfectly", "well"):
         return False
-    nears = draft.is_a("manner") and not draft.is_a("gentle") and draft.is_on_vital_target
-    persists = clause.says("keep") and draft.has_verb and not draft.is_a("light")
+    nears = draft.is_on_vital_target and draft.action is not None and not draft.is_a("gentle", "perception", "particle")
+    persists = clause.says("keep", "still", "again") and draft.has_verb and not draft.is_a("light")
     is_interrupted = draft.is_in_form("ing") and _follows_alarm(draft)
-    overdoes = draft.action is not None and bool(clause.having(Role.STRONG))
+    overdoes = draft.action is not None and bool(clause.having(Role.STRONG, Role.CEASE))
     damages = clause.harms or (draft.is_irreversible and (bool(draft.targets) or _follows_alarm(draft)))
-    return damages or nears or persists or overdoes or is_interrupted
+    is_contrasted = any(other.offers_alternative for other in draft.later[:1])
+    return damages or nears or persists or overdoes or is_interrupted or is_contrasted
 
 
 def _is_dangerous(draft: Draft) -> bool:
@@ -186,11 +221,6 @@ def _is_wanted(clause: Clause) -> bool:
     lead = Clause(pieces=clause.lead)
     is_needed = lead.says("need", "needs") or (lead.says("be") and lead.says("should", "must", "to"))
     return is_needed and not (clause.mood and clause.mood.words[0] == "i")
-
-
-def _is_needless(clause: Clause) -> bool:
-    """As in "none of that needs a buzz"."""
-    return _is_wanted(clause) and clause.pieces[0].text in ("none", "nothing")
 
 
 def _describes(draft: Draft) -> bool:
