@@ -91,3 +91,8 @@ def test_json_of_another_shape_is_reported(tmp_path, text):
     (tmp_path / "a").write_text(text)
     with pytest.raises(ScrubinError, match=r"missing|wrong type|too large"), reading_json(tmp_path / "a") as document:
         float(document["a"])
+
+
+def test_a_path_in_toml_keeps_its_decomposed_accents(tmp_path):
+    (path := tmp_path / "recipe.toml").write_text('path = "vide\u0301os"', encoding="utf-8")
+    assert read_toml(path) == {"path": "vide\u0301os"}

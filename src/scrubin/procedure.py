@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection
 from functools import cached_property
 from typing import Annotated, NamedTuple, Self
+from unicodedata import normalize
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
@@ -23,7 +24,7 @@ def _plain_name(name: str) -> str:
 
 
 def _plain_words(text: str) -> str:
-    text = " ".join(text.replace("\u2019", "'").split())
+    text = " ".join(normalize("NFC", text).replace("\u2019", "'").split())
     if not re.fullmatch(r"[\w' -]{1,80}", text):
         raise ValueError(f"{text!r} must be up to 80 letters, digits, spaces, hyphens or apostrophes")
     return text

@@ -41,7 +41,11 @@ def file_size(path: Path) -> int:
 
 
 def read_text(path: Path, largest: int = LARGEST_FILE) -> str:
-    """UTF-8, UTF-16, UTF-32 or Windows-1252, with every line ending made `\\n`."""
+    """UTF-8, UTF-16, UTF-32 or Windows-1252, with accents composed and every line ending made `\\n`."""
+    return normalize("NFC", _decoded(path, largest))
+
+
+def _decoded(path: Path, largest: int) -> str:
     from charset_normalizer import from_bytes
 
     with reading(path):
@@ -55,7 +59,7 @@ def read_text(path: Path, largest: int = LARGEST_FILE) -> str:
             raise ValueError("not text in a known encoding; save it again as UTF-8")
         if "\0" in text:
             raise ValueError("it holds NUL characters, so it is damaged or not text; save it again as UTF-8")
-    return normalize("NFC", IncrementalNewlineDecoder(None, translate=True).decode(text, final=True))
+    return IncrementalNewlineDecoder(None, translate=True).decode(text, final=True)
 
 
 def read_nonblank_text(path: Path) -> str:
@@ -105,7 +109,7 @@ def read_json_lines(path: Path, parse: Callable[[str], _Record]) -> Iterator[_Re
 
 
 def read_toml(path: Path) -> dict[str, Any]:
-    text = read_text(path, LARGEST_TOML)
+    text = _decoded(path, LARGEST_TOML)  # Not composed, since a path in it must stay as it is.
     with reading(path):
         if _DEEP_KEY.search(text):  # `tomllib` takes time and memory with the square of a key's depth.
             raise ValueError("nested too deeply")

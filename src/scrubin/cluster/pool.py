@@ -14,6 +14,7 @@ from importlib.metadata import version
 from itertools import islice
 from logging import getLogger
 from pathlib import Path
+from pickle import PicklingError
 from tempfile import NamedTemporaryFile
 from typing import Any, Generic, NoReturn
 
@@ -74,7 +75,7 @@ class _Pool(Generic[Job, Result]):
         self._kind: Any = ray.remote(**_resources(needs))(_Worker)
         try:
             self._setup = [ray.put(each) for each in (work, version("scrubin"), Path.cwd(), shared)]
-        except TypeError as error:
+        except (TypeError, PicklingError) as error:
             raise Unavailable("a loaded model cannot be sent to a cluster; give its name instead") from error
         self._starting: dict[Any, Any] = {}
         self._running: dict[Any, tuple[Any, _Attempt[Job]]] = {}

@@ -3,6 +3,7 @@
 import re
 from functools import cached_property
 from typing import Annotated, Literal
+from unicodedata import normalize
 
 from pydantic import StringConstraints
 
@@ -15,7 +16,8 @@ WORD = re.compile(r"[^\W_]+(?:['\u2019][^\W_]+)?")
 
 def key(text: str) -> tuple[str, ...]:
     """What spellings share when they differ only in case, hyphens or a possessive."""
-    return tuple(word.casefold().removesuffix("'s").removesuffix("\u2019s") for word in WORD.findall(text))
+    words = WORD.findall(normalize("NFC", text))
+    return tuple(word.casefold().removesuffix("'s").removesuffix("\u2019s") for word in words)
 
 
 def with_s(word: str) -> str:

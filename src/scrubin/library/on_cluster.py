@@ -30,8 +30,8 @@ class _Job(NamedTuple):
 def hash_on_cluster(files: Sequence[Path], known: Container[Path], ray: str) -> dict[Path, Original]:
     """One machine takes longer to read an archive than a cluster takes to watch it. A bad file is left out."""
     paths = [path for path in map(Path.resolve, files) if path.is_file() and path not in known]
-    hashed, found = spread(Original.of, paths, ray, Needs(0.2, "cpu", reads=paths)), {}
-    for path, original in progress(hashed, "Reading", len(paths)):
+    needs, found = Needs(0.2, "cpu", reads=paths), {}
+    for path, original in progress(spread(Original.of, paths, ray, needs), "Reading", len(paths)):
         with suppress(ScrubinError):
             found[path] = original()
     return found

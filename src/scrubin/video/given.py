@@ -19,6 +19,7 @@ Pairs = Iterable[tuple[SupportsFloat, ArrayLike]]
 """Each is a time in seconds, by any clock, and an RGB image."""
 
 _SLOWEST_START = 10.0  # A longer first step suggests milliseconds.
+_PLAIN_TINT = 10  # Of 255, between a picture's mean red and mean blue.
 _OVERSHOOT = 0.01  # What interpolation may add to a float image's range.
 
 
@@ -32,6 +33,7 @@ class GivenFrames(FleetingSource):
         self._pairs, self._scaler = pairs, VideoReformatter()
         self._origin: float | None = None
         self._latest = 0.0
+        self._has_shown_colour = False
 
     def frames(self, sampler: Sampler) -> Iterator[Frame]:
         for pair in self._pairs:
@@ -52,6 +54,8 @@ class GivenFrames(FleetingSource):
             pixels = _pixels(image)
             is_used = self.is_copied or sampler.wants(elapsed)
             frame = Frame(elapsed, self._scaled(pixels, sampler.widest)) if is_used else None
+        if frame and not self._has_shown_colour:
+            self._check_colour_order(frame.image)
         self._origin, self._latest = origin, elapsed
         self.duration = elapsed + min(step, 1)
         return self.pick(frame, sampler) if frame else []
@@ -63,6 +67,13 @@ class GivenFrames(FleetingSource):
             raise ScrubinError(f"time leaps by more than 24 hours at {stamp:.3f}; give times in seconds")
         if step > _SLOWEST_START and not self._latest:
             getLogger("scrubin").warning("The second frame is %g s after the first. Are the times in seconds?", step)
+
+    def _check_colour_order(self, image: Image) -> None:
+        """Tissue is red. Frames in OpenCV's order would only ever be unfamiliar, with no word of why."""
+        red, _, blue = image[::8, ::8].mean(axis=(0, 1))
+        self._has_shown_colour = abs(red - blue) > _PLAIN_TINT
+        if blue - red > _PLAIN_TINT:
+            getLogger("scrubin").warning("The frames are bluer than red. If they are BGR, pass frame[..., ::-1].")
 
     def _scaled(self, pixels: NDArray[Any], widest: int) -> Image:
         """By the scaler that files go through, so that the same frames give the same events."""
