@@ -64,8 +64,8 @@ def compare(folder: Path, pack: Path, with_paper: bool) -> None:
         # Calibrating it would take five more fits, and hardly changes an AUC.
         paper = Teacher(taught, replace(method, model="paper"))
         model = paper.model(frozenset(range(len(paper.folds))))
-        rows = [model.chances(each.footage.clips[each.labelled[0]]) for each in unseen]
-        truth = numbered([advice for each in unseen for advice in each.labelled[1]], paper.classes)
+        rows = [model.chances(each.footage.clips[each.labelled.rows]) for each in unseen]
+        truth = numbered([advice for each in unseen for advice in each.labelled.advice], paper.classes)
         chances = {slot: np.concatenate([each[slot] for each in rows]).astype(float) for slot in HEAD_NAMES}
         heads = {slot: HeadScores.of(truth[slot], chances[slot], paper.classes[slot]) for slot in HEAD_NAMES}
         show("Unseen, the paper's, not calibrated", heads)

@@ -12,7 +12,8 @@ from scrubin.errors import ScrubinError
 from scrubin.hub import Pretrained
 from scrubin.motion.grid import GridTracker, dimmed
 from scrubin.motion.meter import Meter
-from scrubin.motion.pretrained import cotracker, depth_anything, read_checkpoint
+from scrubin.motion.networks import cotracker, depth_anything
+from scrubin.motion.pretrained import read_checkpoint
 
 CPU = torch.device("cpu")
 SCENE = Scene(pale=lambda time: (160, 120))

@@ -10,7 +10,8 @@ from scrubin.coaching.coach import Coach
 from scrubin.coaching.config import CoachConfig
 from scrubin.coaching.cues import Cue
 from scrubin.coaching.loading import LoadedCoach
-from scrubin.coaching.wording.drafting import Drafter, Rewording
+from scrubin.coaching.wording.drafting import Drafter
+from scrubin.coaching.wording.rewording import Rewording
 from scrubin.events import Advice, Evidence, Feedback
 from scrubin.pack import Description, Pack
 from scrubin.perception.observer import Seen

@@ -59,7 +59,7 @@ def test_motion_is_what_tells_and_every_head_scores_every_clip():
     blind = cross_validate(LESSONS, inputs=["video"], folds=3)
     assert classes_of(LESSONS)["action"] == [NOTHING, "hold", "pull"]
     assert classes_of(LESSONS)["instrument"] == [NOTHING, None]
-    assert (tuple(scores.heads), scores.clips) == (HEAD_NAMES, sum(len(each.labelled[0]) for each in LESSONS))
+    assert (tuple(scores.heads), scores.clips) == (HEAD_NAMES, sum(len(each.labelled.rows) for each in LESSONS))
     assert min(scores.heads["action"].auc, scores.gate.precision, scores.gate.coverage) > 0.9
     assert max(head.ece for head in scores.heads.values()) < 0.05
     assert blind.heads["action"].auc < 0.7

@@ -11,7 +11,8 @@ from scrubin.coaching.pacing import Pacing, importance
 from scrubin.coaching.playbook import Playbook
 from scrubin.coaching.scene import Scene
 from scrubin.coaching.wording.delivery import Delivery, Held
-from scrubin.coaching.wording.drafting import Drafter, Request, Rewording
+from scrubin.coaching.wording.drafting import Drafter, Request
+from scrubin.coaching.wording.rewording import Rewording
 from scrubin.errors import ScrubinError
 from scrubin.events import Event, Feedback, Gap, State
 from scrubin.language.model import TextModel, open_model
@@ -24,7 +25,7 @@ from scrubin.video.border import mask_border
 from scrubin.video.content import Image, shrunk
 from scrubin.video.windows import Window
 
-_FRAME_WIDTH = 448
+_FRAME_WIDTH = 448  # Pixels, of a frame that the text model is shown.
 
 
 class Coach:
@@ -103,7 +104,8 @@ class Coach:
         point = self._loaded.point_of(feedback)
         if self.rewording and feedback.triplet.action and not (point and point.says):
             cannot_wait = is_live and (feedback.triplet.criticality == "high" or self.rewording.is_busy)
-            held.draft = None if cannot_wait else self.rewording.start(self._request(feedback))
+            if not cannot_wait:
+                held.draft = self.rewording.start(self._request(feedback))
         self._delivery.held.append(held)
 
     def _request(self, feedback: Feedback) -> Request:
@@ -134,7 +136,8 @@ def open_coach(
     """As the options of `watch` ask."""
     if pack is None:
         raise ScrubinError("--coach needs --pack, which holds the playbook and the safety rules")
-    loaded, model = LoadedCoach.of(pack, device or "auto"), text_model if isinstance(text_model, TextModel) else None
+    loaded = LoadedCoach.of(pack, device or "auto")
+    model = text_model if isinstance(text_model, TextModel) else None
     runs_here = model is None and not endpoint
     if model is None and (text_model or endpoint):
         model = open_model(str(text_model) if text_model else None, endpoint, device)

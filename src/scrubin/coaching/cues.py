@@ -7,7 +7,7 @@ from scrubin.coaching.scene import Situation
 from scrubin.events import Advice, Evidence, Feedback, Observation
 from scrubin.motion.meter import Motion
 
-_NOTABLE = 0.2
+_NOTABLE = 0.2  # The confidence from which an observed triplet is shown as evidence.
 _RATES = ("speed", "turns", "along", "across")
 
 
@@ -27,7 +27,8 @@ def with_evidence(cue: Cue, seen: Observation, motion: Motion, now: Situation, c
     """It has no text yet."""
     movement = motion.instruments.get(cue.instrument or "")
     rates = {name: getattr(movement, name) for name in _RATES if movement}
-    rates |= {"camera": motion.camera} if motion.samples else {}
+    if motion.samples:
+        rates["camera"] = motion.camera
     source = config.sources.get(config.playbook[cue.point].source or "") if cue.point else None
     evidence = Evidence(
         source="playbook" if cue.point else "learned",

@@ -91,7 +91,7 @@ def phase_times(
 ) -> list[PhaseTime]:
     """`seconds` are in order of first start, `last` is the phase that the video ends in, and `usual` is the pack's."""
     order, first = list(usual), next(iter(seconds), None)
-    cut_off = {first} & {*order[1:]}
+    cut_off: set[str | None] = {first} if first in order[1:] else set()
     if order and not (complete and last == order[-1]):
         cut_off.add(last)
     return [

@@ -1,16 +1,15 @@
 """Gathers a debrief from a case's events, in memory that does not grow with its length."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
+from dataclasses import dataclass
 
 import cv2
-import numpy as np
 
-from scrubin.arrays import Floats
 from scrubin.coaching.debrief import MOST_MOMENTS, Debrief, InstrumentUse, Moments, PhaseTime, phase_times
 from scrubin.coaching.scene import Scene
 from scrubin.events import Event, Feedback, Observation, State, Summary
-from scrubin.motion.meter import Motion
+from scrubin.motion.meter import Motion, Movement
 from scrubin.pack import Pack
 from scrubin.perception.calibration import Calibration
 from scrubin.perception.workflow import Workflow
@@ -27,6 +26,34 @@ def _jpeg(image: Image) -> bytes:
     return cv2.imencode(".jpg", shrunk(mask_border(image), _PICTURE_WIDTH)[..., ::-1])[1].tobytes()
 
 
+@dataclass
+class _Tracked:
+    """An instrument's motion so far."""
+
+    seconds: float = 0
+    moving_seconds: float = 0
+    path: float = 0
+    reversals: int = 0
+
+    def add(self, movement: Movement) -> None:
+        self.seconds += movement.seconds
+        self.path += movement.path
+        self.reversals += movement.reversals
+        if movement.path > _MOVING * movement.seconds:
+            self.moving_seconds += movement.seconds
+
+    def figures(self) -> dict[str, float]:
+        """By their names in `InstrumentUse`."""
+        figures = {
+            "tracked_seconds": self.seconds,
+            "path": self.path,
+            "speed": self.path / self.seconds,
+            "moving_share": self.moving_seconds / self.seconds,
+            "reversals_a_minute": 60 * self.reversals / self.seconds,
+        }
+        return {name: round(value, 3) for name, value in figures.items()}
+
+
 class Debriefing:
     """Stored events give all of a debrief but its pictures and motion."""
 
@@ -35,7 +62,7 @@ class Debriefing:
         self._moments = Moments()
         self._visible, self._appearances = Counter[str](), Counter[str]()
         self._last_seen: dict[str, float] = {}
-        self._motion: dict[str, Floats] = {}
+        self._tracked = defaultdict[str, _Tracked](_Tracked)
         self._phase_seconds: dict[str, float] = {}
         self._inside = 0.0
 
@@ -52,9 +79,8 @@ class Debriefing:
             self._phase_seconds[phase] = self._phase_seconds.get(phase, 0) + event.start - began
 
     def note_motion(self, motion: Motion) -> None:
-        for name, each in motion.instruments.items():
-            moving = each.seconds * (each.path > _MOVING * each.seconds)
-            self._motion[name] = self._motion.get(name, 0) + np.array([each.seconds, each.path, moving, each.reversals])
+        for name, movement in motion.instruments.items():
+            self._tracked[name].add(movement)
 
     def debrief(self, summary: Summary) -> Debrief:
         about, moments = self._pack.about, self._moments.ranked()
@@ -81,7 +107,8 @@ class Debriefing:
         for name, chance in observation.instruments.items():
             if chance >= self._pack.about.thresholds.instrument:
                 self._visible[name] += 1
-                self._appearances[name] += self._inside - self._last_seen.get(name, -_AWAY_SECONDS) > _AWAY_SECONDS
+                if self._inside - self._last_seen.get(name, -math.inf) > _AWAY_SECONDS:
+                    self._appearances[name] += 1
                 self._last_seen[name] = self._inside
 
     def _phases(self, summary: Summary) -> list[PhaseTime]:
@@ -91,26 +118,18 @@ class Debriefing:
         return phase_times(seconds, last, usual_seconds(self._pack), summary.complete)
 
     def _use(self, name: str, seconds: float) -> InstrumentUse:
-        use = InstrumentUse(name=name, seconds=seconds, appearances=self._appearances[name])
-        if name not in self._motion:
-            return use
-        tracked, path, moving, reversals = self._motion[name].tolist()
-        measured = {
-            "tracked_seconds": tracked,
-            "path": path,
-            "speed": path / tracked,
-            "moving_share": moving / tracked,
-            "reversals_a_minute": 60 * reversals / tracked,
-        }
-        return use.model_copy(update={key: round(value, 3) for key, value in measured.items()})
+        figures = self._tracked[name].figures() if name in self._tracked else {}
+        return InstrumentUse(name=name, seconds=seconds, appearances=self._appearances[name], **figures)
 
 
 def _usual_stay(workflow: Workflow, column: int) -> float:
-    """A stage's first chain of states is its usual stay. They are all left at one rate."""
+    """A stage's first chain of states is its usual stay. They are all left at one rate. 0 stands for unknown."""
     first = last = int(workflow.phases[:, column].argmax())
     while last + 1 < len(workflow.moves) and workflow.phases[last + 1, column] and workflow.moves[last, last + 1]:
         last += 1
-    seconds = (last - first + 1) / float(workflow.moves[first, first + 1]) if last > first else _IMAGINED_SECONDS
+    if last == first:
+        return 0
+    seconds = (last - first + 1) / float(workflow.moves[first, first + 1])
     return 0 if math.isclose(seconds, _IMAGINED_SECONDS, rel_tol=1e-5) else seconds
 
 

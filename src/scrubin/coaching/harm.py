@@ -52,7 +52,7 @@ class Protection:
         harmless = is_harmless(action, self._vocabulary, has_target=bool(target))
         if advice.polarity == "dont":
             if harmless and target in self._protected:
-                yield f"it discourages care for {target}, which the rule {self._protected[target]} protects"
+                yield f"it discourages care for {target}{self._protected_by(target)}"
         elif self._is_risky(action, target) and not (harmless or self._is_listed(action, target)):
             yield self._not_listed(action, target)
 
@@ -86,5 +86,9 @@ class Protection:
         return (action, target) in self._listed or (meant or action, target) in self._listed
 
     def _not_listed(self, action: str | None, target: str | None) -> str:
-        protected = f", which the rule {self._protected[target]} protects" if target in self._protected else ""
-        return f"no instrument lists {action or 'any action'} on {target or 'anything'} under `does`{protected}"
+        pair = f"{action or 'any action'} on {target or 'anything'}"
+        return f"no instrument lists {pair} under `does`{self._protected_by(target)}"
+
+    def _protected_by(self, target: str | None) -> str:
+        rule = self._protected.get(target or "")
+        return f", which the rule {rule} protects" if rule else ""

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from scrubin.events import Feedback
 
-_WORDS_A_SECOND = 3
-_MOST_DOUBLINGS = 4
+_WORDS_A_SECOND = 3  # To tell when a piece has been spoken.
+_MOST_DOUBLINGS = 4  # Of the wait before a repeat.
 
 
 class _Said(NamedTuple):

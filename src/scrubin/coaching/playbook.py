@@ -32,6 +32,16 @@ def _moves_so(when: When, instrument: str | None, motion: Motion) -> bool:
     )
 
 
+def _chance_of_doing(when: When, instrument: str | None, seen: Observation) -> float:
+    return sum(
+        each.confidence
+        for each in seen.triplets
+        if each.instrument == instrument
+        and (not when.actions or each.action in when.actions)
+        and (not when.targets or each.target in when.targets)
+    )
+
+
 class Playbook:
     """One stream's state."""
 
@@ -64,18 +74,12 @@ class Playbook:
         least = self._thresholds
         anyone: list[str | None] = [*seen.instruments] if when.actions or when.targets else [None]
         for instrument in when.instruments or anyone:
-            doing = sum(
-                each.confidence
-                for each in seen.triplets
-                if each.instrument == instrument
-                and (not when.actions or each.action in when.actions)
-                and (not when.targets or each.target in when.targets)
-            )
-            parts = (
-                (when.phases, sum(seen.phases.get(name, 0) for name in dict.fromkeys(when.phases)), least.phase),
-                (instrument, seen.instruments.get(instrument or "", 0), least.instrument),
-                (when.actions or when.targets, doing, least.target if when.targets else least.action),
-            )
-            asked = [(chance, threshold) for wanted, chance, threshold in parts if wanted]
+            asked = []  # Each part of the condition: its chance, and the least that will do.
+            if when.phases:
+                asked.append((sum(seen.phases.get(name, 0) for name in dict.fromkeys(when.phases)), least.phase))
+            if instrument:
+                asked.append((seen.instruments.get(instrument, 0), least.instrument))
+            if when.actions or when.targets:
+                asked.append((_chance_of_doing(when, instrument, seen), least.target if when.targets else least.action))
             if all(chance >= threshold for chance, threshold in asked) and _moves_so(when, instrument, motion):
                 yield _Match(seen.start, min([1.0, *(chance for chance, _ in asked)]), instrument)

@@ -4,6 +4,7 @@ The miner gives its best guess at what was meant. Safety needs the worst case, s
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from enum import Enum, auto
 from itertools import takewhile
@@ -15,9 +16,10 @@ from scrubin.mining.words import Phrase, inflections, plural, words_of
 
 BEFORE_ORDER, BEFORE_ONGOING = ("do not", "never", "must not", "should not"), ("stop", "avoid", "no more")
 """The only prohibitions that count as plain: "never cut", and "stop cutting"."""
-TURNING_WORDS = {"not", "no", "never", "why"}
+_TURNING_WORDS = {"not", "no", "never", "why"}
 """One of these can turn a sentence around: "don't stop cutting", "why stop cutting"."""
 _PROHIBITIONS = BEFORE_ORDER + BEFORE_ONGOING
+# After a prohibition, these allow a little.
 _OF_DEGREE = {"so", "too", "as", "just", "only", "much", "unless", "without", "except"}
 _BEFORE_COMMAND = {".", ",", "-", "and", "but", "then", "now", "next", "first", "please", "just", "also", "gently"}
 _AFTER_OBJECT = {".", ",", "-", "without", "away", "not", "before", "while"}
@@ -63,7 +65,13 @@ def sentences(text: str) -> list[str]:
     return [each for each in re.split(r"(?<=[.!?])\s+", text.strip()) if each]
 
 
-def _forms(slot: Slot, phrase: Phrase) -> Iterator[Phrase]:
+def plain_phrases(phrases: set[Phrase]) -> set[Phrase]:
+    """Without any mined mention that has swallowed a negation, which has to stay in sight."""
+    return set(filter(_TURNING_WORDS.isdisjoint, phrases))
+
+
+def forms(slot: Slot, phrase: Phrase) -> Iterator[Phrase]:
+    """A verb with its inflections, or a noun with its plural."""
     yield phrase
     if slot == "action":
         for form, kind in inflections(phrase[0]):  # "Clipped" only describes, but "can be clipped" allows.
@@ -76,27 +84,38 @@ def _named(pieces: list[_Piece], slot: Slot) -> set[str]:
     return {name for piece in pieces for name in piece.names(slot)}
 
 
+def _prohibition_length(words: Phrase) -> int:
+    """Of the one that `words` begin with, or 0."""
+    return next((length for length in (2, 1) if " ".join(words[:length]) in _PROHIBITIONS), 0)
+
+
 def _goes_on(piece: _Piece) -> bool:
     """Whether it still belongs to the verb before it."""
     return piece.text not in _AFTER_OBJECT and not piece.names("action")
 
 
+def _terms_of(vocabulary: Vocabulary) -> dict[Phrase, set[tuple[Slot, str]]]:
+    """All that each form of each phrase may mean."""
+    terms = defaultdict(set)
+    for slot in SLOTS:
+        for name in vocabulary.names(slot):
+            for phrase in plain_phrases(vocabulary.all_words(slot, name)):
+                for form in forms(slot, phrase):
+                    terms[form].add((slot, name))
+                    if slot == "target":  # "The duct" may be any duct.
+                        terms[form[-1:]].add((slot, name))
+    return dict(terms)
+
+
 class VerbFinder:
     def __init__(self, vocabulary: Vocabulary) -> None:
-        self._terms: dict[Phrase, set[tuple[Slot, str]]] = {}
-        for slot in SLOTS:
-            for name in vocabulary.names(slot):
-                # A mined mention may have swallowed a negation, which has to stay in sight.
-                for phrase in filter(TURNING_WORDS.isdisjoint, vocabulary.all_words(slot, name)):
-                    for form in _forms(slot, phrase):
-                        self._terms.setdefault(form, set()).add((slot, name))
-                        if slot == "target":  # "The duct" may be any duct.
-                            self._terms.setdefault(form[-1:], set()).add((slot, name))
+        self._terms = _terms_of(vocabulary)
+        # Those that mean an action wherever they stand, unlike a trainer's mention.
         self._sure_verbs = {
             " ".join(form)
             for name in vocabulary.names("action")
             for phrase in vocabulary.possible_words("action", name, with_mentions=False)
-            for form in _forms("action", phrase)
+            for form in forms("action", phrase)
         }
         self._longest = max(map(len, self._terms), default=1)
 
@@ -122,7 +141,8 @@ class VerbFinder:
                     mood = _mood(pieces, index)
                 first = 0 if verb.text.startswith("be ") else index + 1  # A passive follows its target.
                 yield Use(verb.text, mood, instruments, verb.names("action"), _named(pieces[first:following], "target"))
-            advised = None if advised in _named(pieces, "action") else advised
+            if advised in _named(pieces, "action"):
+                advised = None
 
     def commands(self, text: str) -> Iterator[Use]:
         """The first word of each clause, which is its verb if it is a command, with the targets after it."""
@@ -139,7 +159,7 @@ class VerbFinder:
         words, found = tuple(word.text for word in words_of(sentence)), list[_Piece]()
         while words:
             length, meanings = self._term(words)
-            if opener := next((n for n in (2, 1) if " ".join(words[:n]) in _PROHIBITIONS), 0):
+            if opener := _prohibition_length(words):
                 is_before_verb = any(slot == "action" for slot, _ in self._term(words[opener:])[1])
                 if is_before_verb or not meanings:  # "Stop" may be an action of its own.
                     length, meanings = opener, frozenset()
@@ -156,7 +176,8 @@ class VerbFinder:
 
 
 def _mood(pieces: list[_Piece], index: int) -> Mood:
-    match pieces[:index]:
+    """Of the verb at `index`."""
+    match pieces[:index]:  # "Don't use the hook to cut" is read as "don't cut".
         case [*start, _Piece("use"), _Piece("the" | "your"), tool, _Piece("to")] if tool.names("instrument"):
             return _mood([*start, *pieces[index:]], len(start))
     before, after = [piece.text for piece in pieces[:index]], {piece.text for piece in pieces[index:]}
@@ -165,7 +186,7 @@ def _mood(pieces: list[_Piece], index: int) -> Mood:
     if not (before and pieces[index - 1].prohibits):
         return Mood.ORDERED
     is_ongoing = pieces[index].text.split()[0].endswith("ing")
-    is_doubled = {*TURNING_WORDS, *_PROHIBITIONS} & {*before[:-1]}
+    is_doubled = {*_TURNING_WORDS, *_PROHIBITIONS} & {*before[:-1]}
     if is_doubled or (before[-1] in BEFORE_ONGOING and not is_ongoing):  # "Don't stop cutting"; "stop cut it".
         return Mood.ORDERED
     return Mood.LIMITED if _OF_DEGREE & after else Mood.FORBIDDEN

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from scrubin.arrays import Floats, Indices
 from scrubin.motion.picture import Picture
@@ -18,9 +19,10 @@ Depth = Callable[[Image], Floats]
 Follow = Callable[[Image, Floats], tuple[Floats, Indices]]
 """From frames and points in the first, to frames x points x 2 and whether each is visible."""
 
-_GRID, _LONGEST_SIDE = 20, 512
+_GRID = 20  # Points along each side.
+_LONGEST_SIDE = 512
 _FULLY_COLOURED = 60  # Levels from grey.
-_EDGE_LEVELS = 30, 90
+_EDGE_LEVELS = 30, 90  # Canny's two thresholds.
 
 
 def dimmed(image: Image) -> Image:
@@ -34,6 +36,30 @@ def edge_mask(depth: Floats, inside: Image) -> Image:
     levels = np.asarray(255 * (depth - depth.min()) / (np.ptp(depth) + 1e-9), np.uint8)
     disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (depth.shape[1] // _GRID | 1,) * 2)
     return np.asarray(cv2.dilate(cv2.Canny(levels, *_EDGE_LEVELS) * inside, disc) * inside, np.uint8)
+
+
+def _grid_points(picture: Picture, inside: Image) -> Floats:
+    middles = (np.arange(_GRID) + 0.5) / _GRID
+    points = picture.pixels(np.stack(np.meshgrid(middles, middles), -1).reshape(-1, 2)).astype(np.float32)
+    return np.asarray(points[picture.at(inside, points) > 0])
+
+
+def _without_camera(
+    pictures: Sequence[Picture], tracks: Floats, is_alive: Indices, is_background: NDArray[np.bool]
+) -> tuple[Floats, dict[int, float]]:
+    """Each point's own step into each frame, and the camera's into those frames for which it was found."""
+    moves, cameras = np.zeros_like(tracks), {}
+    for now, picture in enumerate(pictures[1:], 1):
+        voters = is_alive[now] & is_background
+        if camera := Camera.of(tracks[now - 1, voters], tracks[now, voters], picture.width):
+            moves[now] = (tracks[now] - camera.carried(tracks[now - 1])) / picture.width * is_alive[now, :, None]
+            cameras[now] = camera.shift / picture.width
+    return moves, cameras
+
+
+def _livelier_half(ids: Indices, moves: Floats) -> Indices:
+    paths = np.linalg.norm(moves[:, ids], axis=2).sum(0)
+    return np.sort(ids[np.argsort(-paths, kind="stable")[: (len(ids) + 1) // 2]])
 
 
 class GridTracker:
@@ -56,9 +82,8 @@ class GridTracker:
 
     def _samples(self) -> list[Sample]:
         pictures, (first, regions) = [picture for picture, _ in self._clip], self._clip[0]
-        inside, middles = first.inside(), (np.arange(_GRID) + 0.5) / _GRID
-        points = first.pixels(np.stack(np.meshgrid(middles, middles), -1).reshape(-1, 2)).astype(np.float32)
-        points = points[first.at(inside, points) > 0]
+        inside = first.inside()
+        points = _grid_points(first, inside)
         on_edge = first.at(edge_mask(self._depth(dimmed(first.colour)), inside), points) > 0
         if not on_edge.any():
             return []
@@ -66,14 +91,8 @@ class GridTracker:
         # The model finds a hidden point again, or guesses where it is. Here its track ends.
         is_shown = np.array([picture.shows(places) for picture, places in zip(pictures, tracks, strict=True)])
         is_alive = np.logical_and.accumulate(is_shown & (is_visible > 0))
-        moves, cameras = np.zeros_like(tracks), {}
-        for now, picture in enumerate(pictures[1:], 1):
-            voters = is_alive[now] & ~on_edge
-            if camera := Camera.of(tracks[now - 1, voters], tracks[now, voters], picture.width):
-                moves[now] = (tracks[now] - camera.carried(tracks[now - 1])) / picture.width * is_alive[now, :, None]
-                cameras[now] = camera.shift / picture.width
-        ranked = np.flatnonzero(on_edge)[np.argsort(-np.linalg.norm(moves, axis=2).sum(0)[on_edge], kind="stable")]
-        kept, owners = np.sort(ranked[: (len(ranked) + 1) // 2]), regions.owners(first.fractions(points))
+        moves, cameras = _without_camera(pictures, tracks, is_alive, ~on_edge)
+        kept, owners = _livelier_half(np.flatnonzero(on_edge), moves), regions.owners(first.fractions(points))
         samples = []
         for now, shift in cameras.items():
             picture, ids = pictures[now], kept[is_alive[now, kept]]

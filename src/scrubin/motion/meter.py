@@ -16,8 +16,9 @@ from scrubin.motion.tracks import CLIP_FRAMES, CLIP_SECONDS, Sample, Tracker
 from scrubin.pack import Description
 from scrubin.video.windows import Window
 
-_LATELY = 3
-_LIKELY = 0.5
+_LATELY = 3  # Seconds.
+_LIKELY = 0.5  # The chance from which an instrument is tracked.
+_SLACK = 0.05  # Seconds, so that a stroke that is just as old as a span is out of it, however its time was rounded.
 
 
 class Movement(NamedTuple):
@@ -42,7 +43,7 @@ class Motion:
     time: float = 0.0
     """Of the latest frame."""
     samples: Sequence[Sample] = ()
-    strokes: dict[str | int, Sequence[Stroke]] = field(default_factory=dict)
+    strokes: dict[str | int, list[Stroke]] = field(default_factory=dict)
     """Both cover ten seconds. Strokes are by instrument, and by the number of a zone of the picture."""
 
     def latest(self, name: str | int, seconds: float) -> list[Stroke]:
@@ -50,7 +51,7 @@ class Motion:
 
 
 def _latest(strokes: Sequence[Stroke], now: float, seconds: float) -> list[Stroke]:
-    return [each for each in strokes if now - each.time < seconds - 0.05]
+    return [each for each in strokes if now - each.time < seconds - _SLACK]
 
 
 def confuses_tools(about: Description, observation: Observation) -> bool:
@@ -83,7 +84,7 @@ class Meter:
                 movements[name] = _movement(_latest(self._strokes[name], now, _LATELY), added)
         camera = sum(each.camera for each in new) / sum(each.seconds for each in new) if new else 0.0
         strokes = {key: _latest(each, now, CLIP_SECONDS) for key, each in self._strokes.items()}
-        return Motion(movements, camera, now, samples, dict(strokes))
+        return Motion(movements, camera, now, samples, strokes)
 
 
 def _movement(lately: list[Stroke], added: list[Stroke]) -> Movement:

@@ -12,11 +12,11 @@ from scrubin.video.content import BORDER_LEVEL, Area, Image, resize
 from scrubin.video.frames import Frame
 
 _LONGEST_SIDE = 320
-_MARGIN = np.ones((9, 9), np.uint8)
-_GLINT = np.ones((5, 5), np.uint8)
-_FAINTEST_CORNER = 2e-5
-_LEVELS, _RARE = 8, 1e-3
+_MARGIN = np.ones((9, 9), np.uint8)  # Thicker than the strokes of text on the border.
+_BLUR = (5, 5)
 _AROUND = np.array([(x, y) for x in (-2, 0, 2) for y in (-2, 0, 2)])
+LOOK_SIZE = 3 * len(_AROUND)
+"""The numbers that `Picture.looks` gives for a point."""
 
 
 @dataclass(frozen=True)
@@ -59,50 +59,23 @@ class Picture:
         return self.time - before.time <= seconds and self.grey.shape == before.grey.shape
 
     def widths(self, points: Floats) -> Floats:
+        """In widths of the scope's area, from its top left corner."""
         return np.asarray((points - np.multiply((self.area.left, self.area.top), self.grey.shape[::-1])) / self.width)
 
     def shows(self, points: Floats) -> Indices:
+        """Whether each is in the scope's area, and a hundredth clear of its edge."""
         return np.asarray((np.abs(self.fractions(points) - 0.5) < 0.49).all(1))
 
     def looks(self, points: Floats) -> Floats:
         """The colours around each point."""
         around = np.clip(np.nan_to_num(points)[:, None] + _AROUND, 0, np.array(self.grey.shape[::-1]) - 1)
         columns, rows = around.round().astype(int).transpose(2, 0, 1)
-        return np.asarray(self.colour[rows, columns].reshape(len(points), 3 * len(_AROUND)), np.float32)
-
-    def corners(self, spacing: int) -> Floats:
-        """The clearest corner of each cell of a grid, clearest first."""
-        strength = cv2.cornerMinEigenVal(self.grey, 3) * self.inside()
-        down, across = (side // spacing for side in strength.shape)
-        blocks = strength[: down * spacing, : across * spacing].reshape(down, spacing, across, spacing)
-        cells = blocks.transpose(0, 2, 1, 3).reshape(down * across, -1)
-        best, order = cells.argmax(1), np.arange(len(cells))
-        strengths = cells[order, best]
-        points = np.stack([order % across * spacing + best % spacing, order // across * spacing + best // spacing], 1)
-        order = np.argsort(-strengths, kind="stable")
-        found = points[order[strengths[order] > _FAINTEST_CORNER]].astype(np.float32)
-        return np.asarray(found[self.shows(found)])
-
-    def distinctness(self, points: Floats, claims: Floats) -> Floats:
-        """From 0 to 1, how far the colours at each point are found only where `claims` (a grid over the area) are."""
-        levels = self.colour // (256 // _LEVELS)
-        colours: NDArray[Any] = np.asarray(
-            cv2.transform(levels.astype(np.uint16), np.array([[_LEVELS**2, _LEVELS, 1]]))
-        )
-        sparse = self.area.crop(colours)[::2, ::2]
-        weights = cv2.resize(claims**2, sparse.shape[::-1]).ravel()
-        claimed, rest = (
-            np.bincount(sparse.ravel(), each, _LEVELS**3) / (each.sum() + 1) for each in (weights, 1 - weights)
-        )
-        shares = (claimed / (claimed + rest + _RARE)).astype(np.float32)[colours]
-        # Opening drops glints; widening keeps the corners on the tool's outline.
-        shares = cv2.dilate(cv2.morphologyEx(shares, cv2.MORPH_OPEN, _GLINT), _GLINT)
-        return self.at(shares, points)
+        return np.asarray(self.colour[rows, columns].reshape(len(points), LOOK_SIZE), np.float32)
 
     def change_from(self, before: "Picture", camera: Floats) -> Image:
         """Around each pixel, the levels by which it changed for another reason than the camera's motion."""
         carried = cv2.warpAffine(before.grey, camera, self.grey.shape[::-1], borderMode=cv2.BORDER_REPLICATE)
-        return np.asarray(cv2.blur(cv2.absdiff(carried, self.grey), _GLINT.shape), np.uint8)
+        return np.asarray(cv2.blur(cv2.absdiff(carried, self.grey), _BLUR), np.uint8)
 
     def inside(self) -> Image:
         """The rim of the scope and the text around it stay put when the camera moves. A dark shaft is inside."""

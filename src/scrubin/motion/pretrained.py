@@ -1,7 +1,6 @@
-"""Depth Anything and CoTracker, in PyTorch, and what other optional vision models share with them."""
+"""Loads the optional vision models, in PyTorch, without running any code that comes with their weights."""
 
 import pickle
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -12,15 +11,12 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file
 from torch import Tensor, nn
 
-from scrubin.arrays import Floats, Indices
 from scrubin.errors import ScrubinError, reading
 from scrubin.hub import Pretrained
-from scrubin.motion.grid import Depth, Follow
 from scrubin.textfiles import file_size
-from scrubin.video.content import Image, resize
+from scrubin.video.content import Image
 
 IMAGENET = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
-_DEPTH_SIDE, _DEPTH_PATCH = 518, 14
 
 
 def as_input(images: Sequence[Image], device: torch.device, scale: tuple[Sequence[float], ...] = IMAGENET) -> Tensor:
@@ -32,7 +28,7 @@ def as_input(images: Sequence[Image], device: torch.device, scale: tuple[Sequenc
 def read_checkpoint(path: Path) -> dict[str, Tensor]:
     """The tensors of a safetensors or PyTorch file. No code in it is run."""
     with reading(path, SafetensorError):
-        file_size(path)
+        file_size(path)  # It refuses a pipe.
         try:
             found: Any = (
                 load_file(path) if path.suffix == ".safetensors" else torch.load(path, "cpu", weights_only=True)
@@ -64,41 +60,3 @@ def load_network(loader: Any, model: Pretrained, kind: str, device: torch.device
         if missing := [name for name in report["missing_keys"] if not name.endswith("key.bias")]:
             raise ValueError(f"its weights lack {min(missing)}")
     return network.to(device).eval()
-
-
-def depth_anything(model: Pretrained, device: torch.device) -> Depth:
-    from transformers import DepthAnythingForDepthEstimation
-
-    network = load_network(DepthAnythingForDepthEstimation, model, "depth_anything", device)
-
-    @torch.no_grad()
-    def depth(image: Image) -> Floats:
-        sides = image.shape[:2]
-        height, width = (round(side * _DEPTH_SIDE / min(sides) / _DEPTH_PATCH) * _DEPTH_PATCH for side in sides)
-        found = network(as_input([resize(image, (width, height))], device)).predicted_depth
-        return np.asarray(nn.functional.interpolate(found[None], sides, mode="bilinear")[0, 0].cpu())
-
-    return depth
-
-
-def cotracker(checkpoint: str | None, device: torch.device) -> Follow:
-    try:
-        from cotracker.predictor import CoTrackerPredictor
-    except ImportError as error:
-        raise ScrubinError(
-            "CoTracker is not installed. It is CC BY-NC 4.0, for non-commercial use; get it from its makers with "
-            "`pip install git+https://github.com/facebookresearch/co-tracker`"
-        ) from error
-    print("CoTracker's code and weights are CC BY-NC 4.0: non-commercial use only.", file=sys.stderr)
-    path = Path(checkpoint) if checkpoint else Pretrained(id="facebook/cotracker3").file("scaled_offline.pth")
-    predictor = CoTrackerPredictor(checkpoint=None)
-    fill(predictor.model, read_checkpoint(path), path, "CoTracker3 offline")
-    predictor.to(device)
-
-    def follow(frames: Image, points: Floats) -> tuple[Floats, Indices]:
-        video = torch.from_numpy(frames).to(device).permute(0, 3, 1, 2).float()
-        queries = nn.functional.pad(torch.from_numpy(points), (1, 0)).to(device)  # Each begins with its frame's number.
-        tracks, is_visible = predictor(video[None], queries=queries[None])
-        return tracks[0].cpu().numpy(), is_visible[0].cpu().numpy()
-
-    return follow

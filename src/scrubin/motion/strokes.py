@@ -10,9 +10,11 @@ from scrubin.motion.regions import UNNAMED, zones
 from scrubin.motion.tracks import Sample
 
 _NOISE = 0.002  # Widths in a step. Less is not counted, or a resting tool's path would grow for ever.
-_FEWEST_POINTS, _SMALLEST_SHARE = 3, 0.15
-_ALIKE = 0.35
-_WOBBLE, _MOST_AT_REST = 0.003, 16
+_FEWEST_POINTS, _SMALLEST_SHARE = 3, 0.15  # Of a group that moves as one.
+_ALIKE = 0.35  # Steps are alike if they differ by less than this share of their length.
+_STRAYING, _WOBBLE = 0.6, 0.003  # A point strays by this share of its instrument's step, and at least so many widths.
+_GOING_ALONG = 0.3  # The share of an instrument's step that a point takes if it is carried along.
+_MOST_AT_REST = 16  # Points.
 
 
 class Stroke(NamedTuple):
@@ -59,7 +61,7 @@ def strays(sample: Sample) -> Indices:
     found = np.asarray((sample.owners == UNNAMED) & (np.linalg.norm(sample.moves, axis=1) < _NOISE))
     for owner in _instruments(sample):
         if moved := stroke(sample, owner):
-            allowed = max(0.6 * np.linalg.norm(moved.move), _WOBBLE)
+            allowed = max(_STRAYING * np.linalg.norm(moved.move), _WOBBLE)
             found |= (sample.owners == owner) & (np.linalg.norm(sample.moves - moved.move, axis=1) > allowed)
             if not moved.move.any():  # They may all be on tissue, so make room for points that would show it.
                 found[np.flatnonzero(sample.owners == owner)[_MOST_AT_REST:]] = True
@@ -71,7 +73,7 @@ def carried_off(sample: Sample, is_contested: Indices) -> Indices:
     found = np.zeros(len(sample.ids), bool)
     for owner in _instruments(sample) if is_contested.any() else ():
         if moved := stroke(sample.only(~is_contested), owner):
-            goes_along = (sample.moves * moved.move).sum(1) > 0.3 * np.square(moved.move).sum()
+            goes_along = (sample.moves * moved.move).sum(1) > _GOING_ALONG * np.square(moved.move).sum()
             found |= is_contested & goes_along & (sample.owners != owner) & (sample.owners != UNNAMED)
     return found
 
@@ -104,6 +106,7 @@ def manner(strokes: Sequence[Stroke]) -> Manner:
         return Manner()
     moves, seconds = np.array([each.move for each in strokes]), sum(each.seconds for each in strokes)
     lengths = np.linalg.norm(moves, axis=1)
+    # Edges run along the shaft, and their angles are doubled: see `edge_directions`.
     cosine, sine = (np.array([each.edge for each in strokes]) * lengths[:, None]).sum(0)
     angle = np.arctan2(sine, cosine) / 2
     along, across = (np.abs((moves * (np.cos(way), np.sin(way))).sum(1)).sum() for way in (angle, angle + np.pi / 2))

@@ -1,8 +1,8 @@
 """What every tracker gives: points through the latest ten seconds, with the camera's motion taken out."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, Protocol, Self
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol, Self
 
 import cv2
 import numpy as np
@@ -40,9 +40,17 @@ class Sample:
     camera: float
     """How far the background moved."""
 
-    def only(self, rows: Indices) -> Self:
-        arrays: dict[str, Any] = {name: each for name, each in vars(self).items() if isinstance(each, np.ndarray)}
-        return replace(self, **{name: each[rows] for name, each in arrays.items()})
+    def only(self, rows: Indices) -> "Sample":
+        return Sample(
+            self.time,
+            self.seconds,
+            self.ids[rows],
+            self.owners[rows],
+            self.places[rows],
+            self.moves[rows],
+            self.edges[rows],
+            self.camera,
+        )
 
 
 class Tracker(Protocol):

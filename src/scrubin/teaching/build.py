@@ -1,7 +1,7 @@
 """`scrubin teach`: from mined lines and their videos to a pack that gives the trainer's advice."""
 
+import dataclasses
 import shutil
-from dataclasses import replace as changed
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,6 +15,7 @@ from scrubin.errors import ScrubinError, reading
 from scrubin.language.embedding import Embedder
 from scrubin.mining.context import Context
 from scrubin.mining.ontology import Ontology
+from scrubin.mining.remarks import Remark
 from scrubin.pack import ADVICE, COACH, Pack
 from scrubin.publishing import CARD, SCORES, check_destination, publishing
 from scrubin.teaching.card import Report, write_card
@@ -27,6 +28,14 @@ from scrubin.teaching.validation import by_fold, score
 class Taught(NamedTuple):
     folder: Path
     report: Report
+
+
+def _lexicon(lexicon: Lexicon, ontology: str | Path | None, remarks: list[Remark], mined: str | Path) -> Lexicon:
+    if ontology:
+        with reading(ontology):
+            lexicon |= Lexicon.of(Ontology.open(ontology))
+    with reading(f"{mined} (was it mined with --ontology, such as the pack?)"):
+        return lexicon | lexicon_of(remarks)
 
 
 def _publish(pack: Pack, heads: Heads, config: CoachConfig, report: Report, out: Path) -> None:
@@ -75,20 +84,20 @@ def teach(
     extractors, procedure = Extractors.chosen(encoder=encoder, tracker=tracker, depth=depth), base.about.procedure
     given, old = Context.read(context) if context else Context(), CoachConfig.of(base)
     remarks = [remark for each in taught for remark in each.remarks]
-    with reading(ontology or mined):
-        lexicon = old.lexicon | Lexicon.of(Ontology.open(ontology)) if ontology else old.lexicon
-    with reading(f"{mined} (was it mined with --ontology, such as the pack?)"):
-        lexicon |= lexicon_of(remarks)
+    lexicon = _lexicon(old.lexicon, ontology, remarks, mined)
     coach = LoadedCoach(base, old.model_copy(update={"lexicon": lexicon}))  # Any fault in it shows before the wait.
 
     lessons = watch_lessons([*taught, *tested], base, extractors, source_fps, device, ray)
-    tasks = given_tasks(lessons[: len(taught)], procedure)
+    taught_lessons, test_lessons = lessons[: len(taught)], lessons[len(taught) :]
+    tasks = given_tasks(taught_lessons, procedure)
     with reading(context or mined):
         definitions = definitions_of(old.definitions, procedure, given, tasks)
-    teacher = Teacher(lessons[: len(taught)], changed(method, meanings=meanings_of(definitions, procedure)))
+    teacher = Teacher(taught_lessons, dataclasses.replace(method, meanings=meanings_of(definitions, procedure)))
     by_case, heads = by_fold(teacher), teacher.heads()
     learned = heads.learned.model_copy(update={"fits": features_hash(base), "extractors": extractors})
-    heads, seen = Heads(learned, heads.tensors), sum(len(each.seen) for each in teacher.lessons)
+    heads = Heads(learned, heads.tensors)
+
+    seen = sum(len(each.seen) for each in teacher.lessons)
     named_tasks = {*given.tasks, *filter(None, (each.task for each in remarks))}
     report = Report(
         simulated=base.about.simulated,
@@ -103,8 +112,9 @@ def teach(
         never_said=coach.never_said(learned.candidates),
         learned=learned,
         by_case=by_case,
-        tested=score(heads, lessons[len(taught) :]) if tested else None,
+        tested=score(heads, test_lessons) if tested else None,
     )
+
     written = [each for each in old.examples if each.case is None]  # By a person, so they stay.
     examples = written + examples_of(teacher.lessons, learned.candidates, coach.vocabulary.miner.knows)
     taught_by = f"Learned from a trainer's remarks in {report.cases}, and not reviewed by a clinician."

@@ -86,6 +86,7 @@ def examples_of(
     found = []
     for alike in (lines[advice.gist] for advice in candidates):
         counts = Counter(each.text for each in alike).most_common(_EXAMPLES_EACH)
+        # A wording that was heard once is kept only if none was heard more often.
         common = [text for text, count in counts if count >= min(counts[0][1], 2)]
         found += [next(each for each in alike if each.text == text) for text in common]
     return found

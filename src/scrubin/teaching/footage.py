@@ -73,6 +73,7 @@ class Watcher:
             raise ScrubinError("teaching needs a pack")
         self._engine, self._about, self._extractors = engine, pack.about, extractors or Extractors()
         self._source_fps, self._device = source_fps, device
+        # All that decides a recording's clips, besides the recording.
         seeing = features_hash(pack), pack.hash_of(CALIBRATION), pack.about.thresholds.instrument, engine.runtime
         self._settings = *seeing, self._extractors.stamp()
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,8 +23,16 @@ _BEFORE, _AFTER = 4.0, 3.0
 
 def agrees(ours: Advice, theirs: Advice) -> bool:
     """With the polarity and with every slot that the trainer named."""
-    named = [mine == other for mine, other in zip(ours.slots, theirs.slots, strict=True) if other]
-    return ours.polarity == theirs.polarity and all(named) and (bool(named) or not any(ours.slots))
+    if not any(theirs.slots):
+        return ours.gist == theirs.gist
+    return all(mine == other for mine, other in zip(ours.gist, theirs.gist, strict=True) if other)
+
+
+class Labelled(NamedTuple):
+    """Rows of the footage, and the advice of each. A clip that drew several triplets comes once for each."""
+
+    rows: Indices
+    advice: list[Advice | None]
 
 
 @dataclass(frozen=True)
@@ -53,15 +62,14 @@ class Lesson:
         return [remark for remark in self.remarks if len(self.rows_at(remark))]
 
     @cached_property
-    def labelled(self) -> tuple[Indices, list[Advice | None]]:
-        """Rows of the footage, and the advice of each. A clip that drew several triplets comes once for each."""
+    def labelled(self) -> Labelled:
         is_silent = np.ones(len(self.footage.seconds), bool)
         pairs: list[tuple[int, Advice | None]] = []
         for remark in self.remarks:
             is_silent[self._around(remark)] = False
             pairs += product(self.rows_at(remark).tolist(), remark.triplets)
         pairs += [(row, None) for row in np.flatnonzero(is_silent).tolist()]
-        return np.array([row for row, _ in pairs], int), [advice for _, advice in pairs]
+        return Labelled(np.array([row for row, _ in pairs], int), [advice for _, advice in pairs])
 
     def answers(self, candidates: Sequence[Advice], chosen: Indices) -> Indices:
         """For each clip, the number of a remark about then that agrees with the candidate chosen for it, or -1."""

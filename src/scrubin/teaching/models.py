@@ -20,7 +20,7 @@ from scrubin.pack import Tensors
 
 MODELS = get_args(Kind)
 PAPER_LAYERS = (64, 32, 16)
-_COMPONENTS = 32
+_COMPONENTS = 32  # Principal ones, that the video and the task are each cut down to.
 _TREES = 100
 _NEVER = -30.0  # The logit of a class that training did not show.
 
@@ -42,7 +42,8 @@ def _principal(rows: Floats, seed: int) -> tuple[Floats, Floats]:
 def _output(weights: Floats, bias: Floats, seen: Indices, classes: int) -> tuple[Floats, Floats]:
     """scikit-learn has a column only for the classes that it saw, and a single one for two."""
     full, offsets = np.zeros((len(weights), classes)), np.full(classes, _NEVER)
-    offsets[seen], columns = 0, seen[-len(bias) :]
+    offsets[seen] = 0
+    columns = seen[-len(bias) :]
     full[:, columns], offsets[columns] = weights, bias
     return full, offsets
 
@@ -73,7 +74,7 @@ def forest_tensors(fitted: ExtraTreesRegressor) -> Tensors:
     children = np.concatenate(
         [np.stack([tree.children_left, tree.children_right], 1) + root for tree, root in zip(trees, roots, strict=True)]
     )
-    children[is_leaf] = np.arange(is_leaf.sum())[:, None]
+    children[is_leaf] = np.arange(is_leaf.sum())[:, None]  # A leaf holds its row of values in their place.
     return {
         "forest.roots": np.array(roots, np.int32),
         "forest.depth": np.array([max(tree.max_depth for tree in trees)], np.int32),
@@ -89,10 +90,10 @@ def _perceptron(name: str, rows: Floats, labels: Indices, classes: int, seed: in
         return _linear(name, rows, labels, classes)
     fitted = MLPClassifier(PAPER_LAYERS, max_iter=1000, random_state=seed).fit(rows, labels)
     *hidden, last = zip(fitted.coefs_, fitted.intercepts_, strict=True)
-    layers = [*hidden, _output(*last, fitted.classes_, classes)]
-    return {
-        key: value for number, each in enumerate(layers) for key, value in _layer(f"{name}.{number}", *each).items()
-    }
+    tensors: Tensors = {}
+    for number, (weights, bias) in enumerate([*hidden, _output(*last, fitted.classes_, classes)]):
+        tensors |= _layer(f"{name}.{number}", weights, bias)
+    return tensors
 
 
 def fit(
@@ -107,23 +108,34 @@ def fit(
     task = clips.flat("task")
     meanings = np.eye(task.shape[1]) if meanings is None or not task.size else meanings
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        if model == "paper":
-            tensors = _layer("task", meanings, np.zeros(meanings.shape[1]))
-            if clips.tracks.size:
-                from scrubin.teaching.recurrent import fit_lstm
-
-                tensors |= fit_lstm(paper_inputs(tensors, clips), clips.tracks, labels, classes, PAPER_LAYERS, seed)
-            rows = _checked(paper_inputs(tensors, clips))
-            for head, count in classes.items():
-                tensors |= _perceptron(f"head.{head}", rows, labels[head], count, seed)
-        else:
-            axes, bias = _principal(task @ meanings, seed)
-            tensors = _layer("video", *_principal(clips.flat("video"), seed)) | _layer("task", meanings @ axes, bias)
-            rows = _checked(default_inputs(tensors, clips))
-            tensors |= _forest(rows, np.hstack([np.eye(count)[labels[head]] for head, count in classes.items()]), seed)
-            for head, count in classes.items():
-                tensors |= _linear(f"head.{head}", rows, labels[head], count)
+        tensors = (_fit_paper if model == "paper" else _fit_default)(clips, labels, classes, meanings, seed)
     return Model(model, tuple(name for name in INPUTS if getattr(clips, name).size), dict(classes), tensors)
+
+
+def _fit_paper(
+    clips: Clips, labels: Mapping[str, Indices], classes: Mapping[str, int], meanings: Floats, seed: int
+) -> Tensors:
+    tensors = _layer("task", meanings, np.zeros(meanings.shape[1]))
+    if clips.tracks.size:
+        from scrubin.teaching.recurrent import fit_lstm
+
+        tensors |= fit_lstm(paper_inputs(tensors, clips), clips.tracks, labels, classes, PAPER_LAYERS, seed)
+    rows = _checked(paper_inputs(tensors, clips))
+    for head, count in classes.items():
+        tensors |= _perceptron(f"head.{head}", rows, labels[head], count, seed)
+    return tensors
+
+
+def _fit_default(
+    clips: Clips, labels: Mapping[str, Indices], classes: Mapping[str, int], meanings: Floats, seed: int
+) -> Tensors:
+    axes, bias = _principal(clips.flat("task") @ meanings, seed)
+    tensors = _layer("video", *_principal(clips.flat("video"), seed)) | _layer("task", meanings @ axes, bias)
+    rows = _checked(default_inputs(tensors, clips))
+    tensors |= _forest(rows, np.hstack([np.eye(count)[labels[head]] for head, count in classes.items()]), seed)
+    for head, count in classes.items():
+        tensors |= _linear(f"head.{head}", rows, labels[head], count)
+    return tensors
 
 
 def _checked(rows: Floats) -> Floats:

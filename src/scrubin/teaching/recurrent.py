@@ -23,7 +23,8 @@ def lstm_tensors(lstm: nn.LSTM) -> Tensors:
 
 
 def _head(widths: Sequence[int]) -> nn.Module:
-    return nn.Sequential(*[each for pair in pairwise(widths) for each in (nn.Linear(*pair), nn.ReLU())][:-1])
+    layers = [each for pair in pairwise(widths) for each in (nn.Linear(*pair), nn.ReLU())]
+    return nn.Sequential(*layers[:-1])  # It ends in logits, so without the last ReLU.
 
 
 def fit_lstm(

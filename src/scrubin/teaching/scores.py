@@ -14,6 +14,7 @@ from scrubin.procedure import Settings
 FEWEST_CLIPS = 6
 """Three remarks. An AUC from fewer is noise."""
 TEMPTED = 0.1
+"""The chance of some advice from which a clip is no longer plain silence."""
 
 
 def error_if_any(chances: Floats, is_right: ArrayLike) -> float | None:

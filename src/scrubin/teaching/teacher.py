@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 from statistics import mode
 
 import numpy as np
@@ -65,7 +66,7 @@ def candidates_of(lessons: Sequence[Lesson]) -> list[Advice]:
     for _, each in given:
         by_gist[each.gist].append(each)
     found = []
-    for gist in [gist for gist, count in cases.items() if count > 1] or cases:
+    for gist in [gist for gist, count in cases.items() if count > 1] or cases:  # If nothing was, all of it has to do.
         degrees = {name: mode(getattr(each, name) for each in by_gist[gist]) for name in ("intensity", "criticality")}
         found.append(Advice(**dict(zip(HEAD_NAMES, gist, strict=True)), **degrees))
     # Where trainers more often name a slot too, the fuller advice stands for both.
@@ -81,19 +82,37 @@ def trial(lesson: Lesson, chances: dict[str, Floats], classes: Classes, candidat
     return Trial(lesson.footage.seconds, best, strengths, lesson.answers(candidates, best), len(lesson.seen))
 
 
+def _folds(lessons: Sequence[Lesson], most: int) -> list[list[str]]:
+    """The cases are dealt out like cards, those with most remarks first, so that every fold has advice."""
+    remarks = Counter(each.case for each in lessons for _ in each.seen)
+    if len(remarks) < FEWEST_CASES:
+        raise ScrubinError(
+            f"too few cases: {len(remarks)} with advice at a time when the pack sees the operation, and scoring by "
+            f"case needs {FEWEST_CASES}; check the pack and the lines' times"
+        )
+    ordered = sorted({each.case for each in lessons}, key=lambda case: (-remarks[case], case))
+    count = min(most, len(remarks))
+    return [ordered[fold::count] for fold in range(count)]
+
+
+def _training_clips(lessons: Sequence[Lesson], seed: int) -> tuple[Clips, list[Advice | None]]:
+    """Every advised clip and a random choice of the silent ones, each with its advice."""
+    advice = [each for lesson in lessons for each in lesson.labelled.advice]
+    is_kept = np.array([each is not None for each in advice])
+    silent = np.random.default_rng(seed).permutation(np.flatnonzero(~is_kept))
+    if not len(silent) and len({each.gist for each in advice if each}) == 1:
+        raise ScrubinError("every clip has the same advice and none is silent, so there is only one class")
+    is_kept[silent[: _SILENT_FOR_EACH_ADVISED * is_kept.sum()]] = True
+    by_lesson = np.split(is_kept, np.cumsum([len(lesson.labelled.rows) for lesson in lessons])[:-1])
+    clips = [each.footage.clips[each.labelled.rows[kept]] for each, kept in zip(lessons, by_lesson, strict=True)]
+    return Clips.join(clips), list(compress(advice, is_kept))
+
+
 class Teacher:
     def __init__(self, lessons: Sequence[Lesson], method: Method) -> None:
         self.lessons, self._method = [each for each in lessons if len(each.footage.seconds)], method
         self.classes = classes_of(self.lessons)
-        remarks = Counter({each.case: 0 for each in self.lessons})
-        remarks.update(each.case for each in self.lessons for _ in each.seen)
-        if (count := len(+remarks)) < FEWEST_CASES:
-            raise ScrubinError(
-                f"too few cases: {count} with advice at a time when the pack sees the operation, and scoring by case "
-                f"needs {FEWEST_CASES}; check the pack and the lines' times"
-            )
-        ordered = sorted(remarks, key=lambda case: (-remarks[case], case))
-        self.folds = [ordered[fold :: min(method.folds, count)] for fold in range(min(method.folds, count))]
+        self.folds = _folds(self.lessons, method.folds)
         self._models: dict[frozenset[int], Model] = {}
 
     def within(self, *folds: int) -> list[Lesson]:
@@ -103,18 +122,9 @@ class Teacher:
     def model(self, folds: frozenset[int]) -> Model:
         """Fitted on those folds, and not calibrated."""
         if folds not in self._models:
-            lessons, method = self.within(*folds), self._method
-            advice = [each for lesson in lessons for each in lesson.labelled[1]]
-            is_kept = np.array([each is not None for each in advice])
-            silent = np.random.default_rng(method.seed).permutation(np.flatnonzero(~is_kept))
-            if not len(silent) and len({each.gist for each in advice if each}) == 1:
-                raise ScrubinError("every clip has the same advice and none is silent, so there is only one class")
-            is_kept[silent[: _SILENT_FOR_EACH_ADVISED * is_kept.sum()]] = True
-            parts = np.split(is_kept, np.cumsum([len(lesson.labelled[0]) for lesson in lessons])[:-1])
-            clips = Clips.join(
-                [each.footage.clips[each.labelled[0][part]] for each, part in zip(lessons, parts, strict=True)]
-            )
-            labels = {slot: each[is_kept] for slot, each in numbered(advice, self.classes).items()}
+            method = self._method
+            clips, advice = _training_clips(self.within(*folds), method.seed)
+            labels = numbered(advice, self.classes)
             counts = {slot: len(names) for slot, names in self.classes.items()}
             self._models[folds] = fit(
                 method.model, clips.only(*method.inputs), labels, counts, method.meanings, method.seed
@@ -129,9 +139,9 @@ class Teacher:
             for fold in sorted(folds)
             for lesson in self.within(fold)
         ]
-        truth = numbered([each for lesson, _ in held_out for each in lesson.labelled[1]], self.classes)
+        truth = numbered([each for lesson, _ in held_out for each in lesson.labelled.advice], self.classes)
         scalings = {
-            slot: Scaling.fit(np.concatenate([raw[slot][each.labelled[0]] for each, raw in held_out]), truth[slot])
+            slot: Scaling.fit(np.concatenate([raw[slot][each.labelled.rows] for each, raw in held_out]), truth[slot])
             for slot in HEAD_NAMES
         }
         candidates, model = candidates_of(self.within(*folds)), self.model(folds)

@@ -34,10 +34,10 @@ def _scores(pairs: Sequence[tuple[Heads, Lesson]]) -> Scores:
             raise ScrubinError(f"the case {lesson.case} is on both sides of the split: the advice was taught on it")
         chances = heads.chances(lesson.footage.clips)
         for head in HEAD_NAMES:
-            rows[head].append(chances[head][lesson.labelled[0]] @ widening[head])
+            rows[head].append(chances[head][lesson.labelled.rows] @ widening[head])
         trials.append(heads.gate.calibrated(trial(lesson, chances, known, heads.learned.candidates)))
         gated[case].append(operating(trials[-1:], heads.gate.threshold or math.inf))
-    advice = [each for lesson in lessons for each in lesson.labelled[1]]
+    advice = [each for lesson in lessons for each in lesson.labelled.advice]
     labels = numbered(advice, classes)
     confidences = np.concatenate([each.strengths for each in trials])
     is_right, is_tempted = np.concatenate([each.answers >= 0 for each in trials]), confidences >= TEMPTED

@@ -73,8 +73,9 @@ def best_advice(
     """
     columns = {head: [classes[head].index(getattr(each, head)) for each in candidates] for head in HEAD_NAMES}
     slots = np.stack([chances[head][:, columns[head]] for head in HEAD_NAMES])
-    best, weakest, rows = slots.prod(0).argmax(1), slots.min(0), np.arange(len(seconds))
-    follows = np.diff(seconds, prepend=seconds[:1]) == 1
+    best, weakest = slots.prod(0).argmax(1), slots.min(0)
+    rows = np.arange(len(seconds))
+    follows = np.diff(seconds, prepend=seconds[:1]) == 1  # A clip with none just before it has no strength.
     return best, np.minimum(weakest[rows, best], weakest[rows - 1, best] * follows)
 
 

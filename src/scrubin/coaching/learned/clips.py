@@ -1,7 +1,7 @@
 """What the advice heads are shown of a clip."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -31,7 +31,10 @@ class Clips:
         """From some of the arrays. `video` may have one vector for each clip."""
         count = len(next(iter(arrays.values())))
         full = {name: np.empty((count, 0), np.float32) for name in INPUTS} | arrays
-        return cls(**full | {name: full[name][:, None] for name in ("video", "tracks") if full[name].ndim == 2})
+        for name in ("video", "tracks"):
+            if full[name].ndim == 2:
+                full[name] = full[name][:, None]
+        return cls(**full)
 
     @classmethod
     def join(cls, parts: Sequence["Clips"]) -> Self:
@@ -44,7 +47,8 @@ class Clips:
         return Clips(*(np.asarray(getattr(self, name)[rows], np.float32) for name in INPUTS))
 
     def only(self, *names: str) -> "Clips":
-        return Clips(*(getattr(self, name)[..., : None if name in names else 0] for name in INPUTS))
+        """The other arrays lose their columns."""
+        return replace(self, **{name: getattr(self, name)[..., :0] for name in INPUTS if name not in names})
 
     def flat(self, name: str) -> Floats:
         array = np.asarray(getattr(self, name), np.float32)

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -19,8 +20,8 @@ from scrubin.hub import Pretrained
 from scrubin.motion.pretrained import IMAGENET, as_input, fill, load_network, read_checkpoint
 from scrubin.video.content import Image, resize
 
-_DINO_SIZE = (336, 196)
-_MOST_FRAMES = 16
+_DINO_SIZE = (336, 196)  # 24 x 14 patches.
+_MOST_FRAMES = 16  # For V-JEPA 2, which was trained on more than a clip has.
 _RESNET_NAMES = (  # torchvision's, then those of transformers.
     (r"^conv1", "embedder.embedder.convolution"),
     (r"^bn1", "embedder.embedder.normalization"),
@@ -46,16 +47,20 @@ def _from_hub(kind: str, source: str, device: torch.device) -> Encoder:
     network = load_network(AutoModel, Pretrained.named(source or HUB_ENCODERS[kind]), kind, device)
     config = network.config
     if kind == "dinov2":
-        return Encoder(
-            partial(resize, size=_DINO_SIZE), _pooled(lambda x: network(x).last_hidden_state.mean(1), device)
-        )
-    is_mae = kind == "videomae"
-    side = config.image_size if is_mae else config.crop_size
-    count = config.num_frames if is_mae else min(config.frames_per_clip, _MOST_FRAMES)
+        encode = _pooled(lambda frames: network(frames).last_hidden_state.mean(1), device)
+        return Encoder(partial(resize, size=_DINO_SIZE), encode)
+    if kind == "videomae":
+        return _of_clips(network, config.image_size, config.num_frames, device)
+    count = min(config.frames_per_clip, _MOST_FRAMES)
+    return _of_clips(partial(network, skip_predictor=True), config.crop_size, count, device)
+
+
+def _of_clips(network: Callable[[Tensor], Any], side: int, count: int, device: torch.device) -> Encoder:
+    """For a network that takes `count` square frames at once."""
 
     def tokens(frames: Tensor) -> Tensor:
-        clip = frames[torch.linspace(0, len(frames) - 1, count).round().long()][None]
-        output: Tensor = (network(clip) if is_mae else network(clip, skip_predictor=True)).last_hidden_state[0]
+        evenly = torch.linspace(0, len(frames) - 1, count).round().long()
+        output: Tensor = network(frames[evenly][None]).last_hidden_state[0]
         return output
 
     return Encoder(partial(resize, size=(side, side)), _pooled(tokens, device), sees_time=True)

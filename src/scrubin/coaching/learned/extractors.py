@@ -46,16 +46,31 @@ class LoadedExtractors(NamedTuple):
     tracker: Callable[[], Tracker] | None = None
 
 
-def _pinned(choice: str) -> tuple[str, object]:
-    """The choice with its revision or absolute path, and something that changes when its weights do."""
+def _hub_model(choice: str) -> Pretrained | None:
     kind, _, source = choice.partition(":")
-    if kind in HUB_ENCODERS:
-        model = Pretrained.named(source or HUB_ENCODERS[kind]).pinned()
-        return f"{kind}:{model}", model.stamp()
-    if kind == "timm" or not source:
-        return choice, choice
-    with reading(source):
-        return f"{kind}:{Path(source).resolve()}", (kind, stamp(Path(source)))
+    return Pretrained.named(source or HUB_ENCODERS[kind]).pinned() if kind in HUB_ENCODERS else None
+
+
+def _checkpoint(choice: str) -> Path | None:
+    kind, _, source = choice.partition(":")
+    return Path(source) if source and kind in ("cotracker", *SURGICAL_ENCODERS) else None
+
+
+def _pinned(choice: str) -> str:
+    """With its revision or its absolute path."""
+    kind = choice.partition(":")[0]
+    if path := _checkpoint(choice):
+        with reading(path):
+            return f"{kind}:{path.resolve(strict=True)}"
+    return f"{kind}:{model}" if (model := _hub_model(choice)) else choice
+
+
+def _stamp(choice: str) -> object:
+    """Something that changes when the weights do."""
+    if path := _checkpoint(choice):
+        with reading(path):
+            return choice.partition(":")[0], stamp(path)
+    return model.stamp() if (model := _hub_model(choice)) else choice
 
 
 class Extractors(Settings):
@@ -87,14 +102,14 @@ class Extractors(Settings):
         with reading("option"):
             named = cls(**{name: choice for name, choice in choices.items() if choice is not None})
         depth = named.depth if named.tracker == "opencv" else str(Pretrained.named(named.depth).pinned())
-        return cls(encoder=_pinned(named.encoder)[0], tracker=_pinned(named.tracker)[0], depth=depth)
+        return cls(encoder=_pinned(named.encoder), tracker=_pinned(named.tracker), depth=depth)
 
     def check_named_by(self, pack: Pack) -> None:
         """A stranger's pack may name a model of the user's or of the hub, but may not bring a checkpoint of its own."""
         for choice in (self.encoder, self.tracker, f"depth:{self.depth}"):
-            kind, _, source = choice.partition(":")
+            source = choice.partition(":")[2]
             pack.check_model_name(source)
-            path, is_file = Path(source), bool(source) and kind in ("cotracker", *SURGICAL_ENCODERS)
+            path, is_file = Path(source), _checkpoint(choice) is not None
             if not path.is_absolute() and (is_file or ".." in path.parts):
                 raise ValueError(f"{source} is not a full path; run `scrubin teach` again")
             if is_file and path.suffix != ".safetensors" and path.resolve().is_relative_to(pack.folder.resolve()):
@@ -102,7 +117,7 @@ class Extractors(Settings):
 
     def stamp(self) -> object:
         depth = None if self.tracker == "opencv" else Pretrained.named(self.depth).stamp()
-        return _pinned(self.encoder)[1], _pinned(self.tracker)[1], depth
+        return _stamp(self.encoder), _stamp(self.tracker), depth
 
     @property
     def is_non_commercial(self) -> bool:
@@ -118,7 +133,7 @@ class Extractors(Settings):
         if self.tracker == "opencv":
             return LoadedExtractors(encoder)
         from scrubin.devices import Placement
-        from scrubin.motion.pretrained import cotracker, depth_anything
+        from scrubin.motion.networks import cotracker, depth_anything
 
         place = Placement.choose(device, is_reference=True).device
         follow = cotracker(self.tracker.partition(":")[2], place)

@@ -10,7 +10,7 @@ from scrubin.coaching.learned.extractors import LoadedExtractors
 from scrubin.events import Observation
 from scrubin.motion.meter import Meter, Motion
 from scrubin.motion.regions import ZONES
-from scrubin.motion.strokes import Manner, manner
+from scrubin.motion.strokes import Stroke, manner
 from scrubin.motion.tracks import CLIP_SECONDS, trajectories
 from scrubin.pack import Description
 from scrubin.perception.observer import Seen
@@ -20,8 +20,14 @@ from scrubin.video.windows import Window
 
 REVISION = 1
 """Raise it when a clip's numbers change their meaning: cached clips and taught packs then no longer fit."""
-_SPANS = (1, 2, 4, CLIP_SECONDS)
-_POINTS = 16
+_SPANS = (1, 2, 4, CLIP_SECONDS)  # Seconds over which motion is summed up.
+_POINTS = 16  # The tracks that the paper's model is shown.
+
+
+def _summed_up(strokes: list[Stroke], span: float) -> list[float]:
+    """How it moved, where it was, and for what share of the time it was tracked."""
+    place = np.mean([stroke.place for stroke in strokes], axis=0) if strokes else (0, 0)
+    return [*manner(strokes), *place, sum(stroke.seconds for stroke in strokes) / span]
 
 
 class ClipReader:
@@ -70,7 +76,7 @@ class ClipReader:
         for name, phase in procedure.phases.items():
             shown = procedure.step_shown(name, present)
             steps = [seen.steps.get(step, float(step == shown)) for step in phase.steps]
-            weights = np.array([not any(steps), *steps], float)
+            weights = np.array([not any(steps), *steps], float)  # The phase with no step comes first.
             chances += list(seen.phases[name] * weights / weights.sum())
         return chances
 
@@ -85,14 +91,10 @@ class ClipReader:
 
     def _motion(self, motion: Motion) -> Floats:
         """For each instrument, for each zone of the picture, and for the fastest of them all."""
+        names: list[str | int] = [*self._about.procedure.instruments, *range(ZONES)]
         rows = []
         for span in _SPANS:
-            each = [motion.latest(name, span) for name in (*self._about.procedure.instruments, *range(ZONES))]
-            table = np.zeros((len(each), len(Manner._fields) + 3))
-            for row, strokes in zip(table, each, strict=True):
-                if strokes:
-                    place = np.mean([stroke.place for stroke in strokes], axis=0)
-                    row[:] = *manner(strokes), *place, sum(stroke.seconds for stroke in strokes) / span
-            rows += [*table, table[table[:, 0].argmax()]]
+            table = [_summed_up(motion.latest(name, span), span) for name in names]
+            rows += [*table, max(table, key=lambda row: row[0])]  # Speed comes first.
         values = np.append(rows, motion.camera)
         return np.asarray(np.sign(values) * np.sqrt(np.abs(values)))  # A slip is many times faster than steady work.

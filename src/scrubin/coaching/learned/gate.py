@@ -13,7 +13,8 @@ from scrubin.procedure import Settings
 SAME_MOMENT = 10
 """Seconds within which the same advice counts as said once."""
 _THRESHOLDS = [percent / 100 for percent in range(5, 100)]
-_FLOOR, _FAINTEST = 1e-4, 0.01
+_FLOOR = 1e-4  # Keeps the logarithm of a chance of 0 finite.
+_FAINTEST = 0.01  # Weaker advice has no confidence at all.
 
 
 class Scaling(Settings):
@@ -74,9 +75,15 @@ def operating(trials: Sequence[Trial], threshold: float) -> Operating:
             if trial.seconds[row] - latest.get(trial.advice[row], -math.inf) >= SAME_MOMENT:
                 latest[trial.advice[row]] = trial.seconds[row]
                 answers.append(trial.answers[row])
-        said, right = said + len(answers), right + sum(int(each >= 0) for each in answers)
+        said += len(answers)
+        right += len(answers) - answers.count(-1)
         covered += len(set(answers) - {-1})
     return Operating(said, right, covered, sum(trial.remarks for trial in trials))
+
+
+def _wrong_or_right(strengths: Floats) -> Floats:
+    """As the chances of two classes, which `Scaling` can calibrate."""
+    return np.stack([1 - strengths, strengths], axis=-1)
 
 
 class Gate(Settings):
@@ -86,7 +93,7 @@ class Gate(Settings):
     """None if no threshold reached the precision, so that nothing is ever said."""
 
     def confidences(self, strengths: Floats) -> Floats:
-        return self.scaling(np.stack([1 - strengths, strengths], axis=-1))[..., 1] * (strengths >= _FAINTEST)
+        return self.scaling(_wrong_or_right(strengths))[..., 1] * (strengths >= _FAINTEST)
 
     def calibrated(self, trial: Trial) -> Trial:
         return trial._replace(strengths=self.confidences(trial.strengths))
@@ -100,7 +107,7 @@ class Gate(Settings):
         strengths = np.concatenate([trial.strengths for trial in trials])
         is_right = np.concatenate([trial.answers >= 0 for trial in trials])
         rows = strengths >= _FAINTEST  # The rest are most seconds, and would bend the fit where nothing is said.
-        scaling = Scaling.fit(np.stack([1 - strengths, strengths], 1)[rows], is_right[rows].astype(int))
+        scaling = Scaling.fit(_wrong_or_right(strengths[rows]), is_right[rows].astype(int))
         gate = cls(scaling=scaling, precision=precision)
         calibrated = list(map(gate.calibrated, trials))
         curve = {threshold: operating(calibrated, threshold) for threshold in _THRESHOLDS}

@@ -11,7 +11,8 @@ from scrubin.coaching.learned.clips import Clips
 from scrubin.pack import Tensors
 
 Kind = Literal["default", "paper"]
-LEAF, MOST_LEAVES = -1, 400
+LEAF = -1  # In place of the feature that a node tests.
+MOST_LEAVES = 400  # Of a tree, and so a bound on its depth, whatever a file claims.
 
 
 def affine(tensors: Tensors, name: str, rows: Floats) -> Floats:
@@ -36,9 +37,9 @@ def lstm(tensors: Tensors, sequences: Floats) -> Floats:
         hidden = cell = np.zeros((len(sequences), len(tensors[f"{layer}.bias"]) // 4), np.float32)
         for step, below in enumerate(states):
             gates = affine(tensors, layer, np.concatenate([below, hidden], axis=1))
-            admit, keep, _, emit = np.split(sigmoid(gates), 4, axis=1)
-            cell = keep * cell + admit * np.tanh(np.split(gates, 4, axis=1)[2])
-            states[step] = hidden = emit * np.tanh(cell)
+            admit, keep, new, emit = np.split(gates, 4, axis=1)
+            cell = sigmoid(keep) * cell + sigmoid(admit) * np.tanh(new)
+            states[step] = hidden = sigmoid(emit) * np.tanh(cell)
     return np.asarray(states[-1])
 
 

@@ -8,14 +8,15 @@ from time import monotonic
 
 from scrubin.coaching.loading import LoadedCoach, followed_up
 from scrubin.coaching.scene import Situation
-from scrubin.coaching.wording.drafting import Rewording
 from scrubin.coaching.wording.fidelity import says_only
+from scrubin.coaching.wording.rewording import Rewording
 from scrubin.events import Feedback
 from scrubin.video.content import Image
 
 PATIENCE = 30.0
 """Seconds by the clock that a recording's advice waits for the model."""
-_LIVE_WAIT, _STALE = 2, 3  # Seconds of video.
+_LIVE_WAIT = 2  # Seconds of video that live advice waits for it.
+_STALE = 3  # Seconds of video after which live advice is dropped.
 
 
 @dataclass(eq=False)
@@ -31,6 +32,12 @@ class Held:
     def is_ready(self) -> bool:
         return self.draft is None or self.draft.done() or monotonic() >= self.deadline
 
+    def take_draft(self) -> str | None:
+        """The model's sentence if it has come. A request that has not begun is withdrawn."""
+        if self.draft is None or self.draft.cancel() or not self.draft.done():
+            return None
+        return self.draft.result()
+
 
 class Delivery:
     def __init__(self, loaded: LoadedCoach, rewording: Rewording | None, dropped: Callable[[Feedback], None]) -> None:
@@ -40,14 +47,15 @@ class Delivery:
     def keep_current(self, now: float, situation: Situation) -> None:
         """For a live source: advice moves to the present, or is dropped."""
         for each in list(self.held):
-            waited = now - each.feedback.evidence.end + 1
+            waited = now - (each.feedback.evidence.end - 1)  # Since the start of the window that gave it.
             if waited > _STALE:
                 self.held.remove(each)
                 self._drop(each)
             else:
                 each.feedback = each.feedback.model_copy(update={"start": now, "end": now + 1})
                 each.situation = situation
-                each.deadline = 0 if waited >= _LIVE_WAIT else each.deadline
+                if waited >= _LIVE_WAIT:
+                    each.deadline = 0
 
     def drop_all(self) -> None:
         while self.held:
@@ -73,8 +81,7 @@ class Delivery:
                 self._drop(each)
 
     def _reworded(self, each: Held) -> Feedback | None:
-        plain = each.feedback
-        draft = each.draft.result() if each.draft and not each.draft.cancel() and each.draft.done() else None
+        plain, draft = each.feedback, each.take_draft()
         if not (draft and self._rewording and says_only(draft, plain.triplet, self._loaded.vocabulary)):
             return None
         text = followed_up(draft, self._loaded.point_of(plain))

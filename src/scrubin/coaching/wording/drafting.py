@@ -2,9 +2,6 @@
 
 import json
 from collections.abc import Sequence
-from concurrent.futures import Future
-from logging import getLogger
-from threading import Lock, Thread
 from typing import NamedTuple
 
 from pydantic import BaseModel
@@ -22,9 +19,8 @@ _INSTRUCTIONS = (
     'say that advice and nothing else, naming each of its parts in the words given. Polarity "dont" forbids the '
     'action: begin with "Don\'t". Follow the manner of any earlier lines. Never say that something is safe.'
 )
-_NEAREST = 3
-_LONGEST_REPLY = 96
-_MOST_FAILURES = 3  # In a row. After that the model is left alone.
+_NEAREST = 3  # Earlier lines that the model is shown.
+_LONGEST_REPLY = 96  # Tokens.
 
 
 class _Reply(BaseModel):
@@ -94,43 +90,3 @@ class Drafter:
 
         alike = sorted((each for each in self._examples if each.triplet.polarity == advice.polarity), key=distance)
         return [*dict.fromkeys(each.text for each in alike)][:_NEAREST]
-
-
-class Rewording:
-    """Runs a drafter off the pipeline's thread, so that nothing waits for it."""
-
-    def __init__(self, drafter: Drafter, runs_here: bool) -> None:
-        """Python may exit during a request to an endpoint, but it can crash if it exits inside a local model."""
-        self.name, self._drafter, self._runs_here = drafter.model.name, drafter, runs_here
-        self._turn, self._failures = Lock(), 0
-
-    @property
-    def is_busy(self) -> bool:
-        return self._turn.locked()
-
-    def start(self, request: Request) -> Future[str | None]:
-        """The draft, or null. It never raises, and a request that is cancelled before its turn is not made."""
-        draft: Future[str | None] = Future()
-        Thread(target=self._work, args=(request, draft), name="scrubin-wording", daemon=not self._runs_here).start()
-        return draft
-
-    def _work(self, request: Request, draft: Future[str | None]) -> None:
-        while not self._turn.acquire(timeout=1):
-            if draft.cancelled():
-                return
-        is_wanted = draft.set_running_or_notify_cancel()
-        text = self._draft(request) if is_wanted and self._failures < _MOST_FAILURES else None
-        self._turn.release()
-        if is_wanted:
-            draft.set_result(text)
-
-    def _draft(self, request: Request) -> str | None:
-        try:
-            [text] = self._drafter.drafts([request])
-        except Exception as error:  # Whatever went wrong, the advice has a wording already.
-            self._failures += 1
-            if self._failures == 1:
-                getLogger("scrubin").warning("The text model failed, so the pack's wording is used: %s", error)
-            return None
-        self._failures = 0
-        return text

@@ -8,10 +8,11 @@ import re
 from collections.abc import Iterable
 
 from scrubin.coaching.config import Slot
-from scrubin.coaching.verbs import BEFORE_ONGOING, BEFORE_ORDER, TURNING_WORDS, sentences
+from scrubin.coaching.safety import MOST_SENTENCES
+from scrubin.coaching.verbs import BEFORE_ONGOING, BEFORE_ORDER, forms, plain_phrases, sentences
 from scrubin.coaching.vocabulary import Vocabulary
 from scrubin.events import Advice
-from scrubin.mining.words import Phrase, inflections, plural, words_of
+from scrubin.mining.words import Phrase, inflections, words_of
 
 # The grammar reads words in lower case, each followed by a space. Its repeats are bounded, so that it cannot stall.
 _PLAIN = re.compile(r"[A-Za-z0-9 ,.!:'\u2019-]{1,240}")
@@ -33,7 +34,7 @@ def says_only(text: str, advice: Advice, vocabulary: Vocabulary, is_trainers: bo
     A model may do neither: to the miner "yank" is "retract" and the duodenum is the gut, and "don't cut it now" is a
     prohibition, but a trainee hears the difference.
     """
-    if not _PLAIN.fullmatch(text) or len(said := sentences(text)) > 3:
+    if not _PLAIN.fullmatch(text) or len(said := sentences(text)) > MOST_SENTENCES:
         return False
     orders = [each for each in said if not re.fullmatch(rf"{_ASIDE} \.", _spelt_out(each))]
     if len(orders) != 1 or not re.fullmatch(_grammar(advice, vocabulary, is_trainers), _spelt_out(orders[0])):
@@ -52,12 +53,12 @@ def _any_of(phrases: Iterable[Phrase]) -> str:
 
 def _grammar(advice: Advice, vocabulary: Vocabulary, is_trainers: bool) -> str:
     def words(slot: Slot) -> set[Phrase]:
-        name = getattr(advice, slot)
-        found = (vocabulary.all_words if is_trainers else vocabulary.own_words)(slot, name) if name else set()
-        return set(filter(TURNING_WORDS.isdisjoint, found))  # A mined mention may have swallowed a negation.
+        if (name := getattr(advice, slot)) is None:
+            return set()
+        return plain_phrases(vocabulary.all_words(slot, name) if is_trainers else vocabulary.own_words(slot, name))
 
     def noun(slot: Slot) -> str:
-        return _THE + _any_of({form for each in words(slot) for form in (each, (*each[:-1], plural(each[-1])))})
+        return _THE + _any_of({form for phrase in words(slot) for form in forms(slot, phrase)})
 
     tool, verbs = noun("instrument"), words("action")
     with_tool, what = f"(with|using) {tool} ", f"((on |at |along )?{noun('target')} |it |that )?"

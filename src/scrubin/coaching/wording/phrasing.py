@@ -8,11 +8,12 @@ from scrubin.coaching.vocabulary import Vocabulary
 from scrubin.coaching.wording.fidelity import says_only
 from scrubin.events import Advice
 
-_HOW = {"slight": " gently", "normal": "", "strong": " firmly"}
-_HOW_MUCH = {"slight": " a little", "normal": "", "strong": ""}
+_HOW = {"slight": "gently", "strong": "firmly"}  # For what is done with an instrument.
+_HOW_MUCH = {"slight": "a little"}  # For the rest, such as slowing down.
 
 
 def _sentence(text: str) -> str:
+    """It also closes the gaps that empty parts leave."""
     text = " ".join(text.split())
     return text[:1].upper() + text[1:] + ("" if text.endswith((".", "!")) else ".")
 
@@ -37,27 +38,32 @@ class Phrasing:
         return list(dict.fromkeys([*faithful, *map(_sentence, made)]))
 
     def _nouns(self, advice: Advice) -> tuple[str, str, str]:
-        """The tool, the same as a means, and the target. Each starts with its space, or is empty."""
-        tool = f" {self._vocabulary.said('instrument', advice.instrument)}" if advice.instrument else ""
-        target = f" {self._vocabulary.said('target', advice.target)}" if advice.target else ""
-        return tool, tool and f" with{tool}", target
+        """The tool, the same as a means, and the target. One that is unsaid is empty."""
+        tool = self._vocabulary.said("instrument", advice.instrument) if advice.instrument else ""
+        target = self._vocabulary.said("target", advice.target) if advice.target else ""
+        return tool, tool and f"with {tool}", target
 
     def _orders(self, advice: Advice) -> list[str]:
         tool, with_tool, target = self._nouns(advice)
         if not advice.action:
-            return [f"use{tool}{target and f' on{target}'}"] if tool else [f"focus on{target}"] if target else []
+            if tool:
+                return [f"use {tool} on {target}" if target else f"use {tool}"]
+            return [f"focus on {target}"] if target else []
         verb = self._vocabulary.verb(advice.action)
-        deed = f"{verb.order}{target}{(_HOW if verb.ongoing else _HOW_MUCH)[advice.intensity]}"
-        softer = "you need to" if advice.criticality == "high" else "try to"
-        return [deed + with_tool, f"use{tool} to {deed}" if tool and verb.ongoing else f"{softer} {deed}{with_tool}"]
+        manner = (_HOW if verb.ongoing else _HOW_MUCH).get(advice.intensity, "")
+        deed = f"{verb.order} {target} {manner}"
+        urging = "you need to" if advice.criticality == "high" else "try to"
+        again = f"use {tool} to {deed}" if tool and verb.ongoing else f"{urging} {deed} {with_tool}"
+        return [f"{deed} {with_tool}", again]
 
     def _prohibitions(self, advice: Advice) -> list[str]:
         """Intensity is left out: "don't burn it so much" would allow a little."""
         tool, with_tool, target = self._nouns(advice)
-        warning = "careful, " * (advice.criticality == "high")
+        warning = "careful," if advice.criticality == "high" else ""
         if not advice.action:
-            deed = f"touch{target}{with_tool}" if target else f"use{tool}" if tool else "do that"
-            return [f"{warning}don't {deed}"]
+            if target:
+                return [f"{warning} don't touch {target} {with_tool}"]
+            return [f"{warning} don't use {tool}" if tool else f"{warning} don't do that"]
         verb = self._vocabulary.verb(advice.action)
         again = f"stop {verb.ongoing}" if verb.ongoing else f"do not {verb.order}"
-        return [f"{warning}{opening}{target}{with_tool}" for opening in (f"don't {verb.order}", again)]
+        return [f"{warning} {opening} {target} {with_tool}" for opening in (f"don't {verb.order}", again)]
