@@ -9,9 +9,10 @@ from transformers import AutoModel
 from scrubin.corpus.labels import Case
 from scrubin.engine import Engine
 from scrubin.evaluation.phases import evaluate_phases
-from scrubin.evaluation.triplets.moments import AnyNames, Moment, moments_of
+from scrubin.evaluation.triplets.moments import Moment, moments_of
 from scrubin.evaluation.triplets.predicted import evaluate_triplet_predictions
 from scrubin.evaluation.triplets.run import evaluate_triplets
+from scrubin.evaluation.triplets.slots import AnyNames
 from scrubin.evaluation.watched import write_events
 from scrubin.hub import Pretrained
 from scrubin.motion.pretrained import as_input

@@ -274,6 +274,12 @@ def test_cases_are_paired_whatever_their_capitals(tmp_path):
     assert score(tmp_path, {"Ana-phase.txt": rows("AABB")}, {"ANA.txt": rows("ABBB")}).scores["accuracy"] == 75
 
 
+def test_one_prediction_does_not_stand_for_two_cases_that_differ_in_their_capitals(tmp_path):
+    truth = {"all.csv": "case,time,phase\nA,0,x\nA,1,y\na,0,y\na,1,x\n"}
+    with pytest.raises(ScrubinError, match="no prediction for case a;"):
+        score(tmp_path, truth, {"A.csv": "time,phase\n0,x\n1,y\n"})
+
+
 @pytest.mark.parametrize("truth", ["127", ["preparation", "Calot", "gallbladder_retraction"]])
 def test_a_pack_does_not_hide_labels_that_are_numbered_from_1_or_spelt_otherwise(tmp_path, truth):
     predicted = rows(["preparation", "calot_triangle_dissection", "gallbladder_retraction"])

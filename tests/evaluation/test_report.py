@@ -8,7 +8,8 @@ import pytest
 
 from scrubin import ScrubinError
 from scrubin.evaluation.report import Estimate, Plot, Provenance, PValue, Report, Table
-from scrubin.evaluation.report_writers import print_report, save_report
+from scrubin.evaluation.report_terminal import print_report
+from scrubin.evaluation.report_writers import save_report
 
 AWKWARD = "=A1 <b>50% [red]a_b|$\\x$"
 REPORT = Report(

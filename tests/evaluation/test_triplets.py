@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from ivtmetrics import Recognition
 from PIL import Image
-from sklearn.metrics import roc_auc_score
+from sklearn.metrics import precision_recall_fscore_support, roc_auc_score
 from support.judging import summary, table, write_events
 
 from scrubin import ScrubinError
@@ -17,9 +17,10 @@ from scrubin.evaluation.triplets.folds import check_no_copies, split
 from scrubin.evaluation.triplets.inputs import rungs
 from scrubin.evaluation.triplets.ladder import Fold, as_induced, cross_validated
 from scrubin.evaluation.triplets.metrics import Scored, pooled_auc
-from scrubin.evaluation.triplets.moments import AnyNames, Moment, moments_of
+from scrubin.evaluation.triplets.moments import Moment, moments_of
 from scrubin.evaluation.triplets.predicted import evaluate_triplet_predictions
 from scrubin.evaluation.triplets.run import evaluate_triplets
+from scrubin.evaluation.triplets.slots import AnyNames
 from scrubin.evaluation.triplets.tables import Ladders
 from scrubin.events import Gap, Observation, Triplet
 from scrubin.mining.ontology import Ontology
@@ -131,6 +132,15 @@ def test_a_class_that_a_fold_lacks_is_left_out_and_named():
 
 def noisy(rng, truth, cases, noise):
     return Scored("abc", truth, (truth + rng.normal(0, noise, truth.shape)).round(1), cases)
+
+
+def test_decisions_are_scikit_learns_on_the_classes_that_have_rows():
+    rng = np.random.default_rng(0)
+    truth, chosen = rng.choice([0, 1, 2], 60), rng.choice([-1, 0, 1, 3], 60)
+    scored = Scored("abcd", np.equal.outer(truth, range(4)), np.equal.outer(chosen, range(4)) / 2, np.zeros(60))
+    expected = precision_recall_fscore_support(truth, chosen, labels=[0, 1, 2], zero_division=0)[:3]
+    assert scored.decisions()[:, :3] == pytest.approx(np.array(expected))
+    assert np.isnan(scored.decisions()[:, 3]).all()
 
 
 def test_rungs_are_tested_by_delong_stouffer_and_holm():

@@ -8,7 +8,6 @@ from typer import Argument, Option
 from scrubin.cli.evaluate_options import (
     Data,
     Induce,
-    Json,
     Judge,
     JudgeEndpoint,
     Out,
@@ -17,6 +16,7 @@ from scrubin.cli.evaluate_options import (
     check_outputs,
     conclude,
 )
+from scrubin.cli.options import Json
 
 Table = Annotated[Path, Argument(help="A table with case, reference and generated columns.")]
 

@@ -5,7 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from scrubin.cli.evaluate_options import Data, Json, Judge, JudgeEndpoint, Out, Seed, Videos, check_outputs, conclude
+from scrubin.cli.evaluate_options import Data, Judge, JudgeEndpoint, Out, Seed, Videos, check_outputs, conclude
+from scrubin.cli.options import Json
 
 
 def narration(

@@ -11,7 +11,6 @@ from scrubin.errors import ScrubinError
 if TYPE_CHECKING:
     from scrubin.evaluation.report import Report
 
-Json = Annotated[bool, Option("--json", help="Print the report as JSON.")]
 Out = Annotated[
     list[Path] | None, Option(metavar="FILE", help="Also save it as .html, .json, .csv, .tex or .md. May be repeated.")
 ]
@@ -42,7 +41,8 @@ def check_outputs(out: list[Path] | None, *inputs: Path | None) -> None:
 
 def conclude(report: "Report", data: Data, json: bool, out: list[Path] | None) -> None:
     """The report is shown even if it cannot be saved or its judge was refused. The command then fails."""
-    from scrubin.evaluation.report_writers import as_json, print_report, save_report
+    from scrubin.evaluation.report_terminal import print_report
+    from scrubin.evaluation.report_writers import as_json, save_report
 
     if data != "unstated":
         report = replace(report, data=data)

@@ -5,7 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from scrubin.cli.evaluate_options import Data, Json, Out, Seed, check_outputs, conclude
+from scrubin.cli.evaluate_options import Data, Out, Seed, check_outputs, conclude
+from scrubin.cli.options import Json
 
 _Fps = Annotated[float | None, Option(metavar="N", help="For files that count frames. Cholec80's default is 25.")]
 

@@ -5,7 +5,8 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from scrubin.cli.evaluate_options import Data, Induce, Json, Out, Seed, Videos, check_outputs, conclude
+from scrubin.cli.evaluate_options import Data, Induce, Out, Seed, Videos, check_outputs, conclude
+from scrubin.cli.options import Json
 from scrubin.errors import ScrubinError
 
 

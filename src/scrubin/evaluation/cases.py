@@ -16,13 +16,14 @@ Item = TypeVar("Item")
 Systems = str | Path | Sequence[str | Path] | Mapping[str, str | Path]
 """One or several, each named after its file or folder unless a mapping names it."""
 
-_LISTED = 12
+_MOST_LISTED = 12
 
 
 def listed(names: Iterable[str]) -> str:
     """For a message."""
     names = list(names)
-    return ", ".join(names[:_LISTED]) + (f" and {len(names) - _LISTED} more" if names[_LISTED:] else "")
+    rest = f" and {len(names) - _MOST_LISTED} more" if len(names) > _MOST_LISTED else ""
+    return ", ".join(names[:_MOST_LISTED]) + rest
 
 
 def rows_by(keys: Iterable[Key]) -> dict[Key, list[int]]:
@@ -55,13 +56,15 @@ def by_name(systems: Systems) -> dict[str, str | Path]:
     if len({Path(each).resolve() for each in given}) < len(given):
         raise ScrubinError(f"one of these is given twice: {listed(map(str, given))}")
     named = {Path(each).resolve().name: each for each in given}
+    # Two with one name keep their paths.
     return named if len(named) == len(given) else {str(each): each for each in given}
 
 
-def matching(found: Mapping[str, Item], cases: Iterable[str]) -> dict[str, Item]:
-    """What `found` has for these cases, whatever the capitals in its names."""
-    folded = {name.casefold(): item for name, item in found.items()}
-    return {case: found.get(case, folded[case.casefold()]) for case in cases if case.casefold() in folded}
+def matching(found: Mapping[str, Item], cases: Collection[str]) -> dict[str, Item]:
+    """What `found` has for these cases: under the very name, or else under one that differs only in its capitals."""
+    spare = {name.casefold(): name for name in sorted(found.keys() - cases)}
+    names = {case: case if case in found else spare.get(case.casefold()) for case in cases}
+    return {case: found[name] for case, name in names.items() if name is not None}
 
 
 def for_cases(found: Mapping[str, Item], cases: Collection[str], place: str | Path) -> dict[str, Item]:
@@ -87,6 +90,10 @@ def files_by_case(
         if not found:
             raise ValueError(f"there is no {', '.join(suffixes)} file here")
     return dict(sorted(found.items()))
+
+
+def files_for(cases: Collection[str], place: Path, suffixes: Sequence[str] = (".jsonl",)) -> dict[str, Path]:
+    return for_cases(files_by_case(place, suffixes), cases, place)
 
 
 def videos_in(folder: str | Path, cases: Iterable[str]) -> dict[str, Path]:

@@ -40,10 +40,15 @@ def number_in(cell: Cell) -> float | None:
     return None if value is None or isinstance(value, str) or not math.isfinite(value) else value
 
 
+def one_line(text: str) -> str:
+    """Also without the halves of characters that a file name outside Unicode leaves."""
+    return "".join(character if character.isprintable() else " " for character in text)
+
+
 def worded(cell: Cell, digits: int) -> tuple[str, str]:
     """A cell's value, and its uncertainty."""
     if isinstance(cell, str):
-        return "".join(character if character.isprintable() else " " for character in cell), ""
+        return one_line(cell), ""
     if (value := number_in(cell)) is None:
         return MISSING, ""
     if isinstance(cell, PValue):
@@ -76,6 +81,11 @@ class Table:
     def worded_rows(self) -> list[list[tuple[str, str]]]:
         return [[worded(cell, self.digits) for cell in row] for row in self.rows]
 
+    def grid(self) -> list[list[str]]:
+        """The headings and then the rows, as plain text."""
+        rows = [[" ".join(cell).strip() for cell in row] for row in self.worded_rows()]
+        return [list(map(one_line, self.columns)), *rows]
+
     def numeric_columns(self) -> list[bool]:
         return [not all(isinstance(row[index], str) for row in self.rows) for index in range(len(self.columns))]
 
@@ -86,6 +96,13 @@ class Plot:
     draw: "Callable[[Figure], object]"
     """Called only when the plot is shown, since Matplotlib takes longer to import than most evaluations to run."""
     size: tuple[float, float] = (10, 4)
+
+
+def _merged(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
+    values: dict[str, set[str]] = {}
+    for name, value in pairs:
+        values.setdefault(name, set()).add(value)
+    return {name: ", ".join(sorted(each)) for name, each in values.items()}
 
 
 @dataclass(frozen=True)
@@ -102,14 +119,7 @@ class Provenance:
     @classmethod
     def listing(cls, packs: Iterable[tuple[str, str]], models: Iterable[tuple[str, str]], seed: int) -> Self:
         """From the names and values of many runs. Where the runs differ, all are listed."""
-
-        def merged(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
-            values: dict[str, set[str]] = {}
-            for name, value in pairs:
-                values.setdefault(name, set()).add(value)
-            return {name: ", ".join(sorted(each)) for name, each in values.items()}
-
-        return cls(merged(packs), merged(models), seed=seed)
+        return cls(_merged(packs), _merged(models), seed=seed)
 
     def adding(self, **entries: Mapping[str, str]) -> Self:
         """Each keyword is one of the mappings."""
@@ -139,6 +149,10 @@ class Report:
     @property
     def data_label(self) -> str:
         return DATA_LABELS[self.data]
+
+    def remarks(self) -> list[tuple[str, str]]:
+        protocol = [("protocol", self.protocol)] if self.protocol else []
+        return [*protocol, *(("note", note) for note in self.notes)]
 
     def table(self, title: str) -> Table:
         return {table.title: table for table in self.tables}[title]

@@ -1,21 +1,15 @@
-"""A report as JSON, CSV, LaTeX, Markdown or one HTML page, and on the terminal."""
+"""A report as JSON, CSV, LaTeX, Markdown or one HTML page."""
 
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
 
-from rich import box
-from rich.console import Console
-from rich.table import Table as TerminalTable
-from rich.text import Text
-
 from scrubin.errors import ScrubinError, reading
-from scrubin.evaluation.report import Cell, Estimate, Report, Table, number_in, worded
+from scrubin.evaluation.report import Cell, Estimate, Report, Table, number_in, one_line, worded
 from scrubin.storage import appearing_whole
 from scrubin.tables import csv_text, markdown
 
-_GAP = 3  # Between two columns on the terminal.
 _LATEX = {
     **{sign: f"\\{sign}" for sign in "&%$#_{}"},
     **{sign: f"{{{sign}}}" for sign in "[]*"},  # Or a row that starts with one would be an argument of \\.
@@ -32,22 +26,9 @@ _LATEX = {
 }
 
 
-def _plain(text: str) -> str:
-    return worded(text, 0)[0]
-
-
-def _grid(table: Table) -> list[list[str]]:
-    return [[*map(_plain, table.columns)], *([" ".join(cell).strip() for cell in row] for row in table.worded_rows())]
-
-
-def _remarks(report: Report) -> list[tuple[str, str]]:
-    protocol = [("protocol", report.protocol)] if report.protocol else []
-    return [*protocol, *(("note", note) for note in report.notes)]
-
-
 def _about(report: Report) -> list[tuple[str, str]]:
     prompts = [(f"prompt {name}", text) for name, text in report.provenance.prompts.items()]
-    return [*_remarks(report), *report.provenance.facts(), *prompts]
+    return [*report.remarks(), *report.provenance.facts(), *prompts]
 
 
 def _json_cell(cell: Cell) -> object:
@@ -90,15 +71,16 @@ def as_csv(report: Report) -> str:
     return csv_text([header, *((*row, report.data) for row in _csv_rows(report))])
 
 
-def as_latex(report: Report) -> str:
-    def escaped(text: str) -> str:
-        return _plain(text).translate(str.maketrans(_LATEX))
+def _latex(text: str) -> str:
+    return one_line(text).translate(str.maketrans(_LATEX))
 
+
+def as_latex(report: Report) -> str:
     lines = [r"% Needs \usepackage{booktabs}."]
-    lines += [f"% {_plain(f'{name}: {text}')}" for name, text in _about(report)]
+    lines += [f"% {one_line(f'{name}: {text}')}" for name, text in _about(report)]
     for table in report.tables:
-        header, *rows = (" & ".join(map(escaped, row)) + r" \\" for row in _grid(table))
-        caption = escaped(f"{table.title} ({report.data_label}). {table.note} {report.protocol}".strip())
+        header, *rows = (" & ".join(map(_latex, row)) + r" \\" for row in table.grid())
+        caption = _latex(f"{table.title} ({report.data_label}). {table.note} {report.protocol}".strip())
         alignment = "".join("r" if is_numeric else "l" for is_numeric in table.numeric_columns())
         lines += ["", r"\begin{table}", r"\centering", rf"\caption{{{caption}}}", rf"\begin{{tabular}}{{{alignment}}}"]
         lines += [r"\toprule", header, r"\midrule", *rows, r"\bottomrule", r"\end{tabular}", r"\end{table}"]
@@ -106,11 +88,11 @@ def as_latex(report: Report) -> str:
 
 
 def _markdown(text: str) -> str:
-    return markdown.escaped(_plain(text))
+    return markdown.escaped(one_line(text))
 
 
 def markdown_table(table: Table, data_label: str) -> str:
-    header, *rows = _grid(table)
+    header, *rows = table.grid()
     caption = f"**{_markdown(table.title)}** ({data_label}). {_markdown(table.note)}".strip()
     return f"{caption}\n\n{markdown.table(header, rows, table.numeric_columns())}\n"
 
@@ -122,7 +104,7 @@ def as_markdown(report: Report) -> str:
 
 
 def as_html(report: Report) -> str:
-    from scrubin.evaluation.report_page import page
+    from scrubin.evaluation.report_page import page  # Matplotlib loads slowly.
 
     return page(report)
 
@@ -141,44 +123,3 @@ def save_report(report: Report, path: str | Path) -> None:
     text = _WRITERS[path.suffix.lower()](report)
     with reading(path), appearing_whole(path) as draft:
         draft.write_text(text, encoding="utf-8", errors="replace")  # A case's name may not be Unicode.
-
-
-def _fitting_columns(table: Table, width: int) -> list[list[int]]:
-    """The columns in as many parts as a narrow terminal needs. Each part begins with the rows' names."""
-    header, *rows = _grid(table)
-    widths = [max(map(len, [name, *(row[at] for row in rows)])) + _GAP for at, name in enumerate(header)]
-    parts = [[0]]
-    for at in range(1, len(header)):
-        if len(parts[-1]) > 1 and sum(widths[each] for each in (*parts[-1], at)) - _GAP > width:
-            parts.append([0])
-        parts[-1].append(at)
-    return parts
-
-
-def _terminal_table(table: Table, columns: list[int]) -> TerminalTable:
-    shown, is_numeric = TerminalTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False), table.numeric_columns()
-    for at in columns:
-        shown.add_column(_plain(table.columns[at]), justify="right" if is_numeric[at] else "left", overflow="fold")
-    for row in table.worded_rows():
-        cells = (row[at] for at in columns)
-        shown.add_row(*(Text.assemble(value, (extent and f" {extent}", "dim")) for value, extent in cells))
-    return shown
-
-
-def print_report(report: Report) -> None:
-    console = Console(markup=False, highlight=False, emoji=False)
-    if not console.is_terminal:
-        console.width = 160
-    console.print(_plain(f"{report.title} ({report.data_label})"), style="bold")
-    for table in report.tables:
-        if not table.is_detail:
-            console.print(Text(f"\n{_plain(table.title)}", "bold"))
-            for columns in _fitting_columns(table, console.width):
-                console.print(_terminal_table(table, columns))
-            if table.note:
-                console.print(_plain(table.note), style="dim")
-    console.print()
-    for name, text in _remarks(report):
-        console.print(_plain(f"{name}: {text}"), soft_wrap=True)
-    for name, text in report.provenance.facts():
-        console.print(_plain(f"{name}: {text}"), style="dim", soft_wrap=True)

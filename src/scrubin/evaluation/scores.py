@@ -5,16 +5,16 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from sklearn.metrics import average_precision_score
 
 from scrubin.corpus.labels import Case, Label
 from scrubin.events import Event, Observation, State, Words
-from scrubin.metrics import calibration_error, macro_auc
+from scrubin.metrics import average_precision, calibration_error, macro_auc
 from scrubin.narration.terms import Terms
 from scrubin.procedure import Activity, Procedure
 
-_FEWEST_FOR_AUC = 10
-_SHORTEST_APPEARANCE = 3
+_FEWEST_FOR_AUC = 10  # Frames of a class.
+_LEAST_CONFIDENCE = 0.1  # The many triplets below it would flatter the calibration.
+_SHORTEST_APPEARANCE = 3  # Seconds.
 _UNLABELLED_BRIDGED = 2  # An appearance carries on over labels that are at most this many seconds apart.
 
 Scores = dict[str, float]
@@ -46,7 +46,7 @@ def average_precisions(runs: list[Run], procedure: Procedure) -> Scores:
             if name in label.instruments
         ]
         if any(present for present, _ in rows):
-            found[name] = float(average_precision_score(*zip(*rows, strict=True)))
+            found[name] = average_precision(*map(np.array, zip(*rows, strict=True)))
     return found
 
 
@@ -91,7 +91,9 @@ def _calibration_errors(observed: list[tuple[Label, Observation]], procedure: Pr
             (each.confidence, (each.instrument, each.action, each.target) in label.activities)
             for label, seen in observed
             for each in seen.triplets
-            if label.activities is not None and each.confidence >= 0.1 and each.instrument in with_triplets
+            if label.activities is not None
+            and each.confidence >= _LEAST_CONFIDENCE
+            and each.instrument in with_triplets
         ],
     }
     return {name: calibration_error(*zip(*rows, strict=True)) for name, rows in stated.items() if rows}
@@ -125,34 +127,38 @@ def appearances(frames: list[Label], instrument: str) -> Iterator[range]:
     return (span for span in spans if len(span) >= _SHORTEST_APPEARANCE)
 
 
+def _narration_outcomes(run: Run, procedure: Procedure, terms: Terms) -> Iterator[tuple[str, bool]]:
+    """A score's name and whether the narrator was right, for each thing that the labels can check."""
+    said = {int(event.start): terms.claims(event.text) for event in run.events if isinstance(event, Words)}
+    states = {int(event.start): event.phase for event in run.events if isinstance(event, State)}
+    phase = None
+    named: set[tuple[int, str]] = set()
+    for label in run.case.frames:
+        second = int(label.time)
+        phase = states.get(second, phase)
+        if label.phase:
+            yield "state_accuracy", phase == label.phase
+        for claim in said.get(second, ()):
+            for name in (claim.instrument, claim.target):
+                if name and name in label.instruments:
+                    named.add((second, name))
+                    yield "named_precision", label.instruments[name]
+            if label.activities is not None:
+                own = [each for each in label.activities if each.instrument == claim.instrument]
+                if claim.action:
+                    yield "action_precision", any(each.action == claim.action for each in own)
+                if claim.target:
+                    yield "target_precision", any(each.target == claim.target for each in own)
+    for name in procedure.instruments:
+        for span in appearances(run.case.frames, name):
+            yield "appearances_named", any((second, name) in named for second in span)
+
+
 def narration_scores(runs: list[Run], procedure: Procedure) -> Scores:
     terms = Terms(procedure)
-    hits: dict[str, list[bool]] = {
-        name: []
-        for name in ("named_precision", "appearances_named", "action_precision", "target_precision", "state_accuracy")
-    }
-    for run in runs:
-        said = {int(event.start): terms.claims(event.text) for event in run.events if isinstance(event, Words)}
-        states, phase = {int(event.start): event.phase for event in run.events if isinstance(event, State)}, None
-        named: set[tuple[int, str | None]] = set()
-        for label in run.case.frames:
-            second = int(label.time)
-            phase = states.get(second, phase)
-            hits["state_accuracy"] += [phase == label.phase] if label.phase else []
-            for claim in said.get(second, ()):
-                for name in (claim.instrument, claim.target):
-                    if name and name in label.instruments:
-                        hits["named_precision"].append(label.instruments[name])
-                        named.add((second, name))
-                if label.activities is not None:
-                    own = [each for each in label.activities if each.instrument == claim.instrument]
-                    for slot in ("action", "target"):
-                        if value := getattr(claim, slot):
-                            hits[f"{slot}_precision"].append(any(getattr(each, slot) == value for each in own))
-        for name in procedure.instruments:
-            for span in appearances(run.case.frames, name):
-                hits["appearances_named"].append(any((second, name) in named for second in span))
+    outcomes = [each for run in runs for each in _narration_outcomes(run, procedure, terms)]
     scores: Scores = {}
-    for name, outcomes in hits.items():
-        scores |= _mean(outcomes, name) | ({f"{name}_count": len(outcomes)} if outcomes else {})
+    for name in ("named_precision", "appearances_named", "action_precision", "target_precision", "state_accuracy"):
+        if hits := [is_right for score, is_right in outcomes if score == name]:
+            scores |= _mean(hits, name) | {f"{name}_count": len(hits)}
     return scores

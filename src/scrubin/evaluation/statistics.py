@@ -122,7 +122,7 @@ def van_elteren(a: ArrayLike, b: ArrayLike, strata_a: Sequence[Hashable], strata
         for score, name in zip(scores, names, strict=True):
             strata.setdefault(name, ([], []))[side].append(score)
     excess = variance = 0.0
-    for first, second in filter(all, strata.values()):
+    for first, second in filter(all, strata.values()):  # A stratum without both groups says nothing.
         size = len(first) + len(second)
         ranks = rankdata(first + second) / (size + 1) - 0.5
         excess += ranks[: len(first)].sum()

@@ -13,7 +13,7 @@ from scrubin.video.content import Image, resize
 from scrubin.video.sources import open_source
 from scrubin.video.windows import Window, windows
 
-_WIDEST = 512
+_WIDEST = 512  # Pixels.
 
 
 def _seconds(start: float, end: float, count: int) -> list[int]:

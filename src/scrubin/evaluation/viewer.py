@@ -14,6 +14,7 @@ from scrubin.language.model import Prompt, Question, TextModel, open_model
 from scrubin.language.replies import Replies
 from scrubin.storage import cache_folder
 
+# Fetched beside the weights, where a repository has them.
 _SETTINGS = (
     "tokenizer_config.json",
     "special_tokens_map.json",

@@ -53,9 +53,9 @@ def read_watched(path: Path, pack: Pack | None = None, with_observations: bool =
     elif summary and summary.trained_on_case and case_name(summary.case) == case:
         refuse_seen(summary.pack, [case])
     # Observations take nearly all the memory. A run that was killed has them, but no summary.
-    rest = [each for each in events if not isinstance(each, Observation)]
+    rest: list[Event] = [each for each in events if not isinstance(each, Observation)]
     is_timed = summary or len(rest) < len(events)
-    return Watched(events if with_observations else list(rest), summary, maker, end if is_timed else None)
+    return Watched(events if with_observations else rest, summary, maker, end if is_timed else None)
 
 
 def write_events(path: Path, events: Iterable[Event]) -> None:

@@ -20,6 +20,8 @@ from scrubin.storage import fingerprint
 
 Ratings = Mapping[str, float]
 
+_JUDGE, _MEAN = "the judge", "the raters' mean"
+
 
 def _covariance(a: Floats, b: Floats) -> float:
     return float(((a - a.mean()) * (b - b.mean())).mean())
@@ -37,8 +39,9 @@ def spearman(a: Floats, b: Floats) -> float:
 
 
 def _compared(
-    names: tuple[str, str], sides: tuple[Ratings, Ratings], items: Mapping[str, Item], seed: int
+    raters: Mapping[str, Ratings], names: tuple[str, str], items: Mapping[str, Item], seed: int
 ) -> list[Cell]:
+    sides = [raters[name] for name in names]
     if not (shared := sorted(sides[0].keys() & sides[1].keys())):
         raise ScrubinError(f"{' and '.join(names)} rated no pair in common")
     a, b = (np.array([side[name] for name in shared], float) for side in sides)
@@ -65,20 +68,21 @@ def evaluate_agreement(
     if len(raters) < (1 if judge else 2):
         raise ScrubinError("agreement needs two sheets, or a sheet and --judge")
     admission = Admission.of(judge, judge_endpoint, "fidelity")
-    pairs, notes = list(combinations(raters.items(), 2)), admission.notes
+    pairs, notes = list(combinations(raters, 2)), admission.notes
     if admission.judge:
         rated = sorted({name for ratings in raters.values() for name in ratings})
         levels = admission.judge.rate([items[name].pair for name in rated])
         judged = {name: level for name, level in zip(rated, levels, strict=True) if level}
         if len(raters) > 1:
             means = {name: fmean(each[name] for each in raters.values() if name in each) for name in rated}
-            raters["the raters' mean"] = {name: np.ceil(mean - 0.5) for name, mean in means.items()}
-        pairs += [(("the judge", judged), each) for each in raters.items()]
+            raters[_MEAN] = {name: np.ceil(mean - 0.5) for name, mean in means.items()}
+        pairs += [(_JUDGE, name) for name in raters]
+        raters[_JUDGE] = judged
         if None in levels:
             notes.append(f"The judge's reply is missing for {levels.count(None)} pairs.")
-    rows = [_compared((a, b), (first, second), items, seed) for (a, first), (b, second) in pairs]
+    rows = [_compared(raters, pair, items, seed) for pair in pairs]
     columns = ["Between", "Pairs", "Quadratic kappa", "Spearman's rho", "Exact agreement"]
-    note = "The raters' mean is rounded to a level, a half downwards." if "the raters' mean" in raters else ""
+    note = "The raters' mean is rounded to a level, a half downwards." if _MEAN in raters else ""
     inputs = {name: fingerprint(Path(path)) for name, path in {"table": table, **paths}.items()}
     return Report(
         "Agreement on fidelity",

@@ -22,6 +22,7 @@ _COLUMNS = {
     "procedure": ("procedure",),
     "task": ("task",),
 }
+# `generated`, `generated (NAME)` or `generated: NAME`.
 _GENERATED = re.compile(r"generated(?: ?\((.*)\)|[\W_]+(.*))?", re.IGNORECASE | re.DOTALL)
 _NO_TEXT = {"na", "n/a", "#n/a", "nan", "null", "none", "-"}  # How R, pandas and spreadsheets write an empty cell.
 _LONGEST = 2000  # Characters. Feedback is a sentence or three.

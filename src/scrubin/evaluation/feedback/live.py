@@ -7,7 +7,7 @@ from pathlib import Path
 from scrubin.coaching.learned.adviser import Adviser, Heads
 from scrubin.corpus.labels import case_name, public_name
 from scrubin.errors import ScrubinError
-from scrubin.evaluation.cases import files_by_case, for_cases, rows_by
+from scrubin.evaluation.cases import files_for, rows_by
 from scrubin.evaluation.feedback.lines import Line, time_of
 from scrubin.evaluation.report import Cell, Table
 from scrubin.evaluation.watched import Watched, read_watched
@@ -23,7 +23,7 @@ def taught_on(heads: Heads, cases: Iterable[str]) -> list[str]:
 def read_runs(place: str | Path, cases: Collection[str], pack: Pack | None) -> dict[str, Watched]:
     """Events of `pack` or a bundled pack are refused for a case that its advice was taught on."""
     runs = {}
-    for case, path in for_cases(files_by_case(Path(place), [".jsonl"]), cases, place).items():
+    for case, path in files_for(cases, Path(place)).items():
         runs[case] = run = read_watched(path, pack)
         adviser = run.pack and Adviser.of(run.pack)
         if run.pack and run.summary and adviser and taught_on(adviser, [case, run.summary.case]):
@@ -59,8 +59,9 @@ def with_runs(
                     f"the lengths differ for case {case}: the trainer speaks at {last:g} s, "
                     f"but {name} watched {run.end:g} s"
                 )
-            pairs = _matched(times, run.only(Feedback), tolerance)
-            given, matched = given + len(run.only(Feedback)), matched + len(pairs)
+            pairs = _matched(times, advice := run.only(Feedback), tolerance)
+            given += len(advice)
+            matched += len(pairs)
             for row, feedback in pairs.items():
                 said[row][name] = feedback.text
         rows.append([name, given, matched, given - matched])

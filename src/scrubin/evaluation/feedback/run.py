@@ -30,15 +30,16 @@ def _reader(ontology: str | Path | None, pack: Pack | None) -> Reader | None:
 
 
 def _tables(tabulator: Tabulator, judge: Judge | None, reader: Reader | None) -> list[Table]:
-    pairs = list(dict.fromkeys(filter(None, (line.pair(name) for line in tabulator.lines for name in line.said))))
+    pairs = tabulator.pairs()
     measured = {pair: overlap(pair) | (advice_agreement(pair, reader) if reader else {}) for pair in pairs}
     measures = dict.fromkeys(name for each in measured.values() for name in each)
     values = {name: tabulator.values({pair: each.get(name) for pair, each in measured.items()}) for name in measures}
-    tables = list(tabulator.without_judge(values))
+    tables = []
     if judge:
         levels = tabulator.values(dict(zip(pairs, judge.rate(pairs), strict=True)))
-        tables = [tabulator.fidelity(levels), *([tabulator.tests(levels)] if tabulator.others else []), *tables]
-    return tables
+        tables += [tabulator.fidelity(levels), tabulator.tests(levels)]
+    tables += [tabulator.without_judge(values), tabulator.differences(values)]
+    return [table for table in tables if table.rows]  # A lone condition has nothing to be compared with.
 
 
 def evaluate_feedback(
@@ -88,7 +89,8 @@ def evaluate_feedback(
     runs = {name: read_runs(place, cases, opened) for name, place in by_name(events).items()}
     live: list[Table] = []
     if runs and lines:
-        lines, *live = with_runs(lines, runs, tolerance)
+        lines, advice_given = with_runs(lines, runs, tolerance)
+        live.append(advice_given)
     conditions = conditions_of(lines)
     if baseline and baseline not in conditions:
         raise ScrubinError(f"the baseline {baseline!r} is unknown; the conditions are: {', '.join(conditions)}")

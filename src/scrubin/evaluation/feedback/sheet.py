@@ -66,7 +66,7 @@ def write_rating_sheet(
     if admission.judge:
         levels = dict(zip(names, admission.judge.rate([items[name].pair for name in names]), strict=True))
         names = _spread([name for name in names if levels[name]], levels)
-    chosen = draw.sample(names[:size], len(names[:size]))
+    chosen = draw.sample(names[:size], min(size, len(names)))  # Or the order would give the strata away.
     rubric = [[f"Rate {level} for: {meaning}"] for level, meaning in LEVELS.items()]
     rows = [[name, *items[name].pair, ""] for name in chosen]
     write_csv(out, [*rubric, [], ["item", "trainer", "coach", "rating"], *rows])

@@ -40,6 +40,8 @@ def advice_agreement(pair: Pair, reader: Reader) -> dict[str, float]:
     if not wanted:
         return {}
     gists = {each.gist for each in wanted}
-    alike = [(a.polarity == b.polarity, b.gist in gists) for a in wanted for b in said if _is_about(a, b)]
-    is_flipped = any(not agrees and not is_wanted for agrees, is_wanted in alike)
-    return {SAME: float(any(agrees for agrees, _ in alike) and not is_flipped), FLIPPED: float(is_flipped)}
+    alike = [(ask, reply) for ask in wanted for reply in said if _is_about(ask, reply)]
+    # A trainer may ask for a thing and forbid its like in one line, so repeating either is no flip.
+    is_flipped = any(ask.polarity != reply.polarity and reply.gist not in gists for ask, reply in alike)
+    is_same = any(ask.polarity == reply.polarity for ask, reply in alike) and not is_flipped
+    return {SAME: float(is_same), FLIPPED: float(is_flipped)}

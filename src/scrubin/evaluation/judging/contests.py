@@ -14,7 +14,8 @@ NOTE = (
     "Each clip is judged in both orders. A rate is out of both, and a tie is no win. "
     "A clip that lacks a usable verdict in either order is left out, and counted as missing."
 )
-_SIGNS: dict[Verdict, int] = {"first": 1, "tie": 0, "second": -1}
+_AS_FIRST: dict[Verdict | None, int] = {"first": 1, "tie": 0, "second": -1}
+_AS_SECOND = {verdict: -sign for verdict, sign in _AS_FIRST.items()}
 
 
 class Outcome(NamedTuple):
@@ -28,12 +29,11 @@ class Outcome(NamedTuple):
 def outcomes(judge: Judge, cases: Sequence[str], contests: Sequence[Contest]) -> list[Outcome]:
     """For the first of each contest. Two equal texts tie without being judged."""
     asked = [order for each in contests if each.first != each.second for order in (each, each.swapped())]
-    signs = {each: verdict and _SIGNS[verdict] for each, verdict in zip(asked, judge.prefer(asked), strict=True)}
-    found = []
-    for case, contest in zip(cases, contests, strict=True):
-        first, second = signs.get(contest, 0), signs.get(contest.swapped(), 0)
-        found.append(Outcome(case, first, second and -second))
-    return found
+    verdicts = dict(zip(asked, judge.prefer(asked), strict=True))
+    return [
+        Outcome(case, _AS_FIRST.get(verdicts.get(each, "tie")), _AS_SECOND.get(verdicts.get(each.swapped(), "tie")))
+        for case, each in zip(cases, contests, strict=True)
+    ]
 
 
 def tally(found: Sequence[Outcome], seed: int = 0) -> list[Cell]:
@@ -42,8 +42,8 @@ def tally(found: Sequence[Outcome], seed: int = 0) -> list[Cell]:
     missing = len(found) - len(whole)
     if not whole:
         return [0, *[None] * (len(COLUMNS) - 2), missing]
-    signs = np.array([each[1:] for each in whole])
-    first_shown, cases = (signs * [1, -1])[signs != 0], [each.case for each in whole]
+    cases, signs = [each.case for each in whole], np.array([(each.as_first, each.as_second) for each in whole])
+    first_shown = (signs * [1, -1])[signs != 0]  # Of the verdicts that were no tie: 1 where the first shown won.
     return [
         len(whole),
         mean_over_rows(cases, 100 * (signs == 1).mean(axis=1), seed),

@@ -11,7 +11,8 @@ from scrubin.language.replies import Replies
 from scrubin.progress import progress
 from scrubin.storage import cache_folder, fingerprint
 
-_BATCH, _SURE = 16, 0.9
+_BATCH = 16
+_SURE = 0.9  # The chance of entailment, both ways, that earns the top level.
 _RESERVED = 2  # RoBERTa and its kin number their positions from 2.
 
 
@@ -69,7 +70,8 @@ class EntailmentJudge(Judge):
         stamp = self._source.stamp()
         keys = {(a, b): fingerprint(stamp, a, b) for pair in pairs for a, b in (pair, pair[::-1])}
         known = {texts: self._replies.get(key) for texts, key in keys.items()}
-        missing = sorted((texts for texts in keys if not known[texts] and self._fits(texts)), key=lambda t: len(str(t)))
+        missing = [texts for texts in keys if not known[texts] and self._fits(texts)]
+        missing.sort(key=lambda texts: len(str(texts)))  # Like lengths need little padding.
         batches = [missing[start : start + _BATCH] for start in range(0, len(missing), _BATCH)]
         for batch in progress(batches, "Judging") if len(batches) > 1 else batches:
             for texts, chances in zip(batch, self._classified(batch), strict=True):
@@ -85,7 +87,7 @@ class EntailmentJudge(Judge):
     def _loaded(self) -> tuple[Any, Any, list[int]]:
         from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
-        self._source.optional_file("tokenizer_config.json")
+        self._source.optional_file("tokenizer_config.json")  # Fetched into the folder, if there is one.
         folder = self._source.folder("tokenizer.json")
         with reading(self._source.id, RuntimeError):
             model = AutoModelForSequenceClassification.from_pretrained(folder).eval()

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from scrubin.errors import ScrubinError
 from scrubin.evaluation.judging.entailment import EntailmentJudge
-from scrubin.evaluation.judging.judge import Contest, Judge, Pair, PromptedJudge
+from scrubin.evaluation.judging.judge import UNTITLED, Contest, Judge, Pair, PromptedJudge
 from scrubin.evaluation.report import Provenance, Report, Table
 from scrubin.language.model import TextModel, open_model
 from scrubin.textfiles import read_toml
@@ -34,6 +34,10 @@ class Section(NamedTuple):
     asked: int
     needed: int
 
+    @property
+    def passed(self) -> bool:
+        return self.right >= self.needed
+
 
 @dataclass(frozen=True)
 class Exam:
@@ -47,14 +51,14 @@ class Exam:
         failed = [
             f"{each.name.lower()} {each.right} of {each.asked}, where {each.needed} are needed"
             for each in self.sections
-            if each.right < each.needed
+            if not each.passed
         ]
         reason = f"the judge {self.judge.name} is refused, since it failed known pairs of {self.skill}"
         return f"{reason}: {'; '.join(failed)}" if failed else None
 
     @property
     def table(self) -> Table:
-        rows = [[*each, "passed" if each.right >= each.needed else "failed"] for each in self.sections]
+        rows = [[*each, "passed" if each.passed else "failed"] for each in self.sections]
         return Table(f"The judge's exam: {self.skill}", ["Known pairs", "Right", "Asked", "Needed", "Result"], rows)
 
 
@@ -65,7 +69,7 @@ def examine(judge: Judge, skill: Skill) -> Exam:
         if skill == "fidelity":
             marks = [level in known["levels"] for level in judge.rate([Pair(*each) for each in known["pairs"]])]
         else:
-            contests = [Contest("An operation", *each) for each in known["contests"]]
+            contests = [Contest(UNTITLED, *each) for each in known["contests"]]
             marks = [verdict == "first" for verdict in judge.prefer(contests)]
             marks += [verdict == "second" for verdict in judge.prefer([each.swapped() for each in contests])]
         sections.append(Section(name, sum(marks), len(marks), known["needed"]))

@@ -15,6 +15,8 @@ LEVELS = {
     5: "the same request: intent, action and object all agree",
 }
 
+UNTITLED = "An operation"
+
 Verdict = Literal["first", "second", "tie"]
 
 
@@ -91,6 +93,7 @@ _PREFERENCE = Prompt(
 
 
 def _likeliest(chances: dict[str, float] | None) -> list[str]:
+    """Several, if they tie."""
     return [choice for choice in chances if chances[choice] == max(chances.values())] if chances else []
 
 

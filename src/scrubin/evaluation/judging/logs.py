@@ -52,7 +52,7 @@ def evaluate_verdicts(logs: Systems, against: str, *, seed: int = 0) -> Report:
         ours, found = _read_log(Path(path), against)
         rows.append([ours, *tally(found, seed)])
         inputs[name] = fingerprint(Path(path))
-        if not any(-1 in each for each in found):
+        if not any(-1 in (each.as_first, each.as_second) for each in found):
             notes.append(f"{against!r} never wins in {name}. Check that the log spells the opponent so.")
     return Report(
         "Logged verdicts",

@@ -117,5 +117,6 @@ def resampled_measures(cases: Sequence[str], counts: Sequence[Counts], seed: int
     named, named_rightly, wanted, found, runs, repeated, words, seconds = totals.T
     with np.errstate(invalid="ignore", divide="ignore"):
         precision, recall = named_rightly / named, found / wanted
+        # Times 0, the recall stays NaN where the transcript has no term.
         f1 = np.where(found * named > 0, 2 * precision * recall / (precision + recall), 0 * recall)
         return np.array([100 * precision, 100 * recall, 100 * f1, 100 * repeated / runs, 60 * words / seconds])

@@ -8,7 +8,8 @@ from unicodedata import normalize
 from pydantic import BaseModel
 
 from scrubin.errors import ScrubinError
-from scrubin.evaluation.cases import files_by_case, for_cases, rows_by
+from scrubin.evaluation.cases import files_for, rows_by
+from scrubin.evaluation.judging.judge import UNTITLED
 from scrubin.evaluation.narration.references import Clip, Reference, Spoken, read_spoken, videos_of
 from scrubin.evaluation.stills import stills
 from scrubin.evaluation.watched import Watched, read_watched, watch_cases
@@ -23,7 +24,7 @@ CAPTION = Prompt(
     "These frames are from one short stretch of the operation. In one or two sentences, say which instrument does "
     "what to which structure."
 )
-_LONGEST_CAPTION = 64
+_LONGEST_CAPTION = 64  # Tokens.
 _LONGEST_SENTENCE, _PAUSE = 25, 2.0  # Words and seconds. Some narrators never write a full stop.
 _OVERRUN = 5.0  # Seconds by which a transcript may outlast its video.
 
@@ -38,13 +39,15 @@ class Narration:
     """Clips for which a captioner gave no usable reply. That is not silence."""
 
 
+def _ends_sentence(words: list[Word], next_start: float) -> bool:
+    return words[-1].text[-1] in ".!?" or len(words) >= _LONGEST_SENTENCE or next_start - words[-1].end >= _PAUSE
+
+
 def _sentences(run: Watched) -> Iterator[Spoken]:
     words: list[Word] = []
     for event in run.only(Words):
         for text in normalize("NFC", event.text).split():
-            if words and (
-                words[-1].text[-1] in ".!?" or len(words) >= _LONGEST_SENTENCE or event.start - words[-1].end >= _PAUSE
-            ):
+            if words and _ends_sentence(words, event.start):
                 yield Spoken.of(words)
                 words = []
             words.append(Word(text=text, start=event.start, end=event.end))
@@ -68,7 +71,7 @@ def narration_of(system: str | Path, references: Sequence[Reference], given: Pac
     elif place.is_file() and len(cases) == 1:
         files = {cases[0]: place}
     else:
-        files = for_cases(files_by_case(place, (".jsonl", *SUFFIXES)), cases, place)
+        files = files_for(cases, place, (".jsonl", *SUFFIXES))
     runs = {case: read_watched(path, given) for case, path in files.items() if path.suffix.lower() == ".jsonl"}
     for each in references:
         end = runs[each.case].end if each.case in runs else None
@@ -92,8 +95,8 @@ def captioned(model: TextModel, references: Sequence[Reference], clips: Sequence
     failed, by_case = set(), rows_by(clip.case for clip in clips)
     for reference in progress(references, "Captioning"):
         own = [clips[row] for row in by_case[reference.case]]
-        pictured = stills(videos[reference.case], [clip[1:] for clip in own], frames)
-        title = f"Title: {reference.title or 'An operation'}"
+        pictured = stills(videos[reference.case], [(clip.start, clip.end) for clip in own], frames)
+        title = f"Title: {reference.title or UNTITLED}"
         replies = model.ask(CAPTION, [Question(title, images) for images in pictured], _Caption, _LONGEST_CAPTION)
         for clip, reply in zip(own, replies, strict=True):
             if reply is None:

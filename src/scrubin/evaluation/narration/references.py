@@ -1,8 +1,8 @@
 """What the surgeon said, cut into clips of whole sentences."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -59,14 +59,16 @@ class Clip(NamedTuple):
 
 def clips_of(reference: Reference, seconds: float, margin: float) -> Iterator[Clip]:
     """A clip takes the sentences that start within `seconds`, and up to `margin` of the quiet on either side."""
-    groups: list[list[float]] = []
+    starts: list[float] = []
+    ends: list[float] = []
     for sentence in reference.sentences:
-        if groups and sentence.start < max(groups[-1][0] + seconds, groups[-1][1]):
-            groups[-1][1] = max(groups[-1][1], sentence.end)
+        if starts and sentence.start < max(starts[-1] + seconds, ends[-1]):
+            ends[-1] = max(ends[-1], sentence.end)
         else:
-            groups.append([sentence.start, sentence.end])
-    halfway = [0.0, *((a[1] + b[0]) / 2 for a, b in pairwise(groups)), float("inf")]
-    for number, (start, end) in enumerate(groups):
+            starts.append(sentence.start)
+            ends.append(sentence.end)
+    halfway = [0.0, *((end + start) / 2 for end, start in zip(ends, starts[1:], strict=False)), math.inf]
+    for number, (start, end) in enumerate(zip(starts, ends, strict=True)):
         yield Clip(reference.case, max(start - margin, halfway[number]), min(end + margin, halfway[number + 1]))
 
 

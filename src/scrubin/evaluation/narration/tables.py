@@ -12,7 +12,7 @@ from scrubin.arrays import Floats
 from scrubin.errors import ScrubinError
 from scrubin.evaluation.bootstrap import with_interval
 from scrubin.evaluation.judging import contests
-from scrubin.evaluation.judging.judge import Contest, Judge
+from scrubin.evaluation.judging.judge import UNTITLED, Contest, Judge
 from scrubin.evaluation.narration.measures import MEASURES, MEMORY, Counts, Speech, count, resampled_measures
 from scrubin.evaluation.narration.narrators import Narration
 from scrubin.evaluation.narration.references import Clip, Reference
@@ -34,13 +34,14 @@ class Match(NamedTuple):
 
 
 def _right_phases(reference: Reference, states: Sequence[State]) -> dict[int, bool]:
-    """For each labelled second, whether the latest state has its phase."""
+    """For each second whose middle is labelled, whether the latest state has its phase."""
     starts, said = [each.start for each in states], ["", *(squeezed(each.phase or "") for each in states)]
-    return {
-        second: said[bisect_right(starts, second)] == name
-        for span, name in ((span, squeezed(span.name)) for span in reference.phases)
-        for second in range(math.ceil(span.start - 0.5), math.ceil(span.end - 0.5))
-    }
+    right = {}
+    for span in reference.phases:
+        name = squeezed(span.name)
+        for second in range(math.ceil(span.start - 0.5), math.ceil(span.end - 0.5)):
+            right[second] = said[bisect_right(starts, second)] == name
+    return right
 
 
 def _latencies(narration: Narration) -> list[Cell]:
@@ -144,4 +145,4 @@ class Comparison:
 
     def _contest(self, clip: Clip, ours: str, theirs: str) -> Contest:
         texts = (self._speech[name][clip.case].text(clip) for name in (TRANSCRIPT, ours, theirs))
-        return Contest(self.references[clip.case].title or "An operation", *texts)
+        return Contest(self.references[clip.case].title or UNTITLED, *texts)

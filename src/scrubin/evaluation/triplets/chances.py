@@ -2,14 +2,14 @@
 
 import math
 from bisect import bisect_right
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from scrubin.corpus.labels import Names
 from scrubin.errors import ScrubinError, reading
 from scrubin.evaluation.cases import CaseNames
-from scrubin.evaluation.triplets.moments import COLUMNS, SLOTS, AnyNames, Moment, Slots
+from scrubin.evaluation.triplets.moments import COLUMNS, Moment
+from scrubin.evaluation.triplets.slots import SLOTS, AnyNames, Slots
 from scrubin.evaluation.watched import Watched
 from scrubin.events import Gap, Observation
 from scrubin.tables import read_rows
@@ -56,27 +56,9 @@ def aligned(moments: Sequence[Moment], predictions: dict[str, Predictions]) -> I
     """By time, so that labels and predictions may have different rates."""
     times = {case: sorted(own) for case, own in predictions.items()}
     for each in moments:
-        at = bisect_right(times[each.case], each.time + 1e-6) - 1
+        at = bisect_right(times[each.case], each.time + 1e-6) - 1  # One time may be rounded in two ways.
         if at < 0 or each.time - times[each.case][at] >= 1:
             raise ScrubinError(
                 f"the lengths differ: case {each.case} has a label at {each.time:g} s, but no prediction"
             )
         yield predictions[each.case][times[each.case][at]]
-
-
-def check_known(labelled: Collection[Slots], predicted: Collection[Slots]) -> None:
-    """For when no vocabulary tells a class that was never predicted from one that is spelt in two ways."""
-    for at, slot in enumerate(SLOTS):
-        if unknown := {each[at] for each in labelled} - {each[at] for each in predicted} - {None}:
-            raise ScrubinError(
-                f"the {slot} {min(unknown, key=str)!r} is unknown to the predictions; "
-                "correct it, predict it once with confidence 0, or name the vocabulary with --pack"
-            )
-
-
-def in_vocabulary(triplet: Slots, names: Names) -> Slots:
-    found = tuple(each and names.find(slot, each) for slot, each in zip(SLOTS, triplet, strict=True))
-    for slot, spelling, name in zip(SLOTS, triplet, found, strict=True):
-        if spelling and not name:
-            raise ScrubinError(f"the {slot} {spelling!r} is unknown to the pack; correct it, or make it an alias there")
-    return found

@@ -13,6 +13,8 @@ from scrubin.evaluation.triplets.moments import Moment, cases_of
 from scrubin.teaching.footage import content
 from scrubin.video.folder import read_image
 
+_BLANK_RANGE = 16  # Of 255. Compression leaves a painted picture a little uneven.
+
 
 def _given(moments: Sequence[Moment]) -> list[Indices]:
     folds = np.array([each.fold for each in moments])
@@ -28,7 +30,7 @@ def _given(moments: Sequence[Moment]) -> list[Indices]:
 
 def _is_blank(still: Path) -> bool:
     """Data sets paint over the frames that were taken outside the body, so those are alike in every case."""
-    return bool(np.ptp(read_image(still, 64), axis=(0, 1)).max() < 16)
+    return bool(np.ptp(read_image(still, 64), axis=(0, 1)).max() < _BLANK_RANGE)
 
 
 def check_no_copies(moments: Sequence[Moment]) -> None:
@@ -47,9 +49,12 @@ def split(moments: Sequence[Moment], count: int, is_shuffled: bool, seed: int) -
             raise ScrubinError("--shuffled ignores cases, but the table gives its own folds")
         return (folds := _given(moments)), f"The table's own split by case, with {len(folds)} scored."
     cases = cases_of(moments)
-    if (count := min(count, len(moments if is_shuffled else cases))) < 2:
+    count = min(count, len(moments if is_shuffled else cases))
+    if count < 2:
         raise ScrubinError("folds by case need at least 2 folds and 2 cases; a single case would be on both sides")
     _, strata, sizes = np.unique([str(each.triplets[:1]) for each in moments], return_inverse=True, return_counts=True)
+    if sizes.max() < count:  # scikit-learn cannot stratify unless some class can be in every fold.
+        strata = np.zeros_like(strata)
     groups = np.array([each.case for each in moments])
     if is_shuffled:
         splitter = (StratifiedKFold if sizes.max() >= count else KFold)(count, shuffle=True, random_state=seed)
@@ -59,7 +64,6 @@ def split(moments: Sequence[Moment], count: int, is_shuffled: bool, seed: int) -
     elif count == len(cases):
         return [np.flatnonzero(groups == case) for case in cases], f"{count} folds, each of one whole case."
     else:
-        strata = strata if sizes.max() >= count else 0 * strata
         splitter = StratifiedGroupKFold(count, shuffle=True, random_state=seed)
         protocol = f"{count} folds of whole cases, stratified by triplet."
     with warnings.catch_warnings(action="ignore", category=UserWarning):  # Rare classes are named in the report.

@@ -28,7 +28,7 @@ from scrubin.teaching.footage import Watcher
 from scrubin.video.content import ContentTracker
 from scrubin.video.folder import read_image
 
-_WIDEST = 960
+_WIDEST = 960  # Pixels at which a still is read.
 
 
 @dataclass(frozen=True)
@@ -40,6 +40,10 @@ class Encoded:
     @classmethod
     def of(cls, vectors: Floats) -> Self:
         return cls(Clips.of(video=vectors), np.ones(len(vectors), bool))
+
+    def clips_where(self, is_kept: NDArray[np.bool_]) -> Clips:
+        """`is_kept` has an item for every moment, seen or not."""
+        return self.clips[np.flatnonzero(is_kept[self.is_seen])]
 
 
 def from_file(path: Path, count: int) -> Encoded:
@@ -116,9 +120,8 @@ def _embedded(names: Sequence[str], embed: Embed) -> Floats:
 def rungs(moments: Sequence[Moment], clips: Clips, embed: Embed) -> dict[str, Clips | None]:
     """The ladder, with `None` for a rung that the data cannot supply. Without a labelled task, the live one counts."""
     procedure = _embedded([each.procedure for each in moments], embed)
-    task = (
-        _embedded([each.task for each in moments], embed) if any(each.task for each in moments) else clips.flat("task")
-    )
+    tasks = [each.task for each in moments]
+    task = _embedded(tasks, embed) if any(tasks) else clips.flat("task")
     in_context = replace(clips, task=np.hstack([procedure, task]))
     return {
         "vision": clips.only("video"),

@@ -12,7 +12,8 @@ from scrubin.coaching.learned.clips import Clips
 from scrubin.coaching.learned.networks import Kind
 from scrubin.errors import ScrubinError
 from scrubin.evaluation.triplets.metrics import NONE, Scored
-from scrubin.evaluation.triplets.moments import SLOTS, Moment, slots_in
+from scrubin.evaluation.triplets.moments import Moment
+from scrubin.evaluation.triplets.slots import SLOTS, slots_in
 from scrubin.mining.context import Embed
 from scrubin.mining.reader import Reader
 from scrubin.teaching.models import fit
@@ -24,6 +25,10 @@ class Fold(NamedTuple):
     moments: Sequence[Moment]
     """All of them, as this fold labels them."""
     test: Indices
+
+    @property
+    def training(self) -> Indices:
+        return np.setdiff1d(range(len(self.moments)), self.test)
 
 
 def _names(moment: Moment) -> list[tuple[str, ...]]:
@@ -48,7 +53,7 @@ def as_induced(moments: Sequence[Moment], test: Indices, embed: Embed) -> list[M
     """Every moment, labelled anew with an ontology that is induced from the training side alone."""
     from scrubin.mining.induction import induce  # It loads slowly.
 
-    training = [moments[row] for row in np.setdiff1d(range(len(moments)), test)]
+    training = [moments[row] for row in Fold(moments, test).training]
     if not (texts := [each.text for each in training if each.text]):
         raise ScrubinError("--induce needs the trainer's lines: give a file that `mine` wrote")
     reader = Reader(induce(texts, embed).ontology)
@@ -62,16 +67,16 @@ def cross_validated(folds: Sequence[Fold], clips: Clips, model: Kind, seed: int)
     """The heads, their scaling and their classes come from the training side alone."""
     scored_as = {row: fold.moments[row] for fold in folds for row in fold.test}
     heads = labelled([scored_as.get(row, each) for row, each in enumerate(folds[0].moments)])
-    for moments, test in folds:
+    for fold in folds:
         # A moment with several triplets is trained on once for each.
-        training = [(row, names) for row in np.setdiff1d(range(len(moments)), test) for names in _names(moments[row])]
+        training = [(row, names) for row in fold.training for names in _names(fold.moments[row])]
         known, labels = {}, {}
         for slot in heads:
-            known[slot], labels[slot] = np.unique(
-                [names[SLOTS.index(slot)] for _, names in training], return_inverse=True
-            )
+            own = [names[SLOTS.index(slot)] for _, names in training]
+            known[slot], labels[slot] = np.unique(own, return_inverse=True)
         counts = {slot: len(names) for slot, names in known.items()}
         fitted = fit(model, clips[np.array([row for row, _ in training])], labels, counts, seed=seed)
-        for slot, chances in fitted.chances(clips[test]).items():
-            heads[slot].chances[test] = chances @ np.equal.outer(known[slot], heads[slot].classes)
+        for slot, chances in fitted.chances(clips[fold.test]).items():
+            # From the training side's classes to all. One that it lacks has no chance.
+            heads[slot].chances[fold.test] = chances @ np.equal.outer(known[slot], heads[slot].classes)
     return heads

@@ -7,14 +7,13 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.metrics import average_precision_score, precision_recall_fscore_support
 
 from scrubin.arrays import Floats, Indices
 from scrubin.errors import ScrubinError
 from scrubin.evaluation.bootstrap import case_weights, mean_of_defined, with_interval
 from scrubin.evaluation.cases import rows_by
 from scrubin.evaluation.report import Estimate
-from scrubin.metrics import calibration_error, macro_auc, scorable_classes
+from scrubin.metrics import average_precision, calibration_error, macro_auc, scorable_classes
 
 NONE = "(none)"
 _MOST_CELLS = 250_000_000
@@ -45,17 +44,22 @@ class Scored:
     def __getitem__(self, rows: Indices | NDArray[np.bool_]) -> Self:
         return replace(self, truth=self.truth[rows], chances=self.chances[rows], cases=self.cases[rows])
 
+    @property
+    def unlabelled(self) -> list[str]:
+        """The classes that no row has."""
+        return [self.classes[column] for column in np.flatnonzero(~self.truth.any(axis=0))]
+
     def by_case(self) -> list[Self]:
         return [self[np.array(rows)] for rows in rows_by(self.cases.tolist()).values()]
 
     def average_precisions(self) -> Floats:
         found = np.full(len(self.classes), np.nan)
         for column in np.flatnonzero(self.truth.any(axis=0)):
-            found[column] = average_precision_score(self.truth[:, column], self.chances[:, column])
+            found[column] = average_precision(self.truth[:, column], self.chances[:, column])
         return found
 
     @cached_property
-    def top(self) -> tuple[Indices, Indices, Floats]:
+    def likeliest(self) -> tuple[Indices, Indices, Floats]:
         """Of the rows with one true class: that class, the likeliest, and its chance. No chance at all is class -1."""
         single = self[self.truth.sum(axis=1) == 1]
         best = single.chances.max(axis=1)
@@ -63,14 +67,16 @@ class Scored:
 
     def decisions(self) -> Floats:
         """Precision, recall and F1 of the likeliest class: 3 x classes. A true class that is never chosen has 0."""
-        truth, chosen, _ = self.top
-        found, present = np.full((3, len(self.classes)), np.nan), np.unique(truth)
-        if len(present):
-            found[:, present] = precision_recall_fscore_support(truth, chosen, labels=present, zero_division=0)[:3]
-        return found
+        truth, chosen, _ = self.likeliest
+        true, said, both = (
+            np.bincount(classes, minlength=len(self.classes))
+            for classes in (truth, chosen[chosen >= 0], truth[truth == chosen])
+        )
+        scores = np.array([both, both, 2 * both]) / np.maximum([said, true, true + said], 1)
+        return np.where(true > 0, scores, np.nan)
 
     def calibration_error(self) -> float:
-        truth, chosen, chances = self.top
+        truth, chosen, chances = self.likeliest
         return calibration_error(chances, truth == chosen) if len(truth) else np.nan
 
     def macro_scores(self) -> dict[str, float]:
@@ -99,7 +105,7 @@ def _resampled_auc(scored: Scored, fewest: int, seed: int) -> Floats:
         is_positive = scored.truth[:, column]
         order = np.argsort(scored.chances[is_positive, column])  # Searching for sorted values is much faster.
         positives, owners = scored.chances[is_positive, column][order], cases[is_positive][order]
-        wins = np.zeros((len(names), len(names)))
+        wins = np.zeros((len(names), len(names)))  # The positive's case x the negative's. A tie is half.
         for case, own in enumerate(by_case):
             negatives = np.sort(own.chances[~own.truth[:, column], column])
             below, not_above = (np.searchsorted(negatives, positives, side) for side in ("left", "right"))
@@ -112,4 +118,5 @@ def _resampled_auc(scored: Scored, fewest: int, seed: int) -> Floats:
 
 def pooled_auc(scored: Scored, fewest: int, seed: int, less: Scored | None = None) -> Estimate | None:
     """Macro, over the classes with at least `fewest` rows. With `less`, the gain over those scores."""
-    return with_interval(_resampled_auc(scored, fewest, seed) - (_resampled_auc(less, fewest, seed) if less else 0))
+    aucs = _resampled_auc(scored, fewest, seed)
+    return with_interval(aucs if less is None else aucs - _resampled_auc(less, fewest, seed))

@@ -1,24 +1,20 @@
 """Labelled moments: from a table, a CholecT50 folder, or what `mine` wrote."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
 from pathlib import Path
 
 from scrubin.corpus.formats.cholect50 import read_cholect50
 from scrubin.corpus.labels import Names, case_name
 from scrubin.errors import ScrubinError, reading
 from scrubin.evaluation.cases import CaseNames, rows_by, videos_in
-from scrubin.events import Advice
+from scrubin.evaluation.triplets.slots import SLOTS, AnyNames, Slots, slots_in
 from scrubin.mining.remarks import read_remarks
 from scrubin.motion.tracks import CLIP_SECONDS
-from scrubin.procedure import Activity
 from scrubin.storage import fingerprint
-from scrubin.tables import read_rows, squeezed
+from scrubin.tables import read_rows
 from scrubin.video.sources import open_source
 
-SLOTS = Activity._fields
 COLUMNS = {
     "case": ("case", "case id"),
     "time": ("time", "start", "second"),
@@ -26,16 +22,13 @@ COLUMNS = {
     "action": ("action", "verb"),
     "target": ("target", "tissue"),
 }
-_MORE = {
+_FACTS = {
     "video": ("video",),
     "image": ("image",),
     "procedure": ("procedure",),
     "task": ("task", "phase"),
     "fold": ("fold",),
 }
-_NULLS = {"", "none", "null", "na", "nan", "nullinstrument", "nullverb", "nulltarget"}
-
-Slots = tuple[str | None, ...]
 
 
 @dataclass(frozen=True)
@@ -57,41 +50,19 @@ Labels = str | Path | Sequence[Moment]
 """A table, a CholecT50 folder, a file that `mine` wrote, or the moments themselves."""
 
 
-class AnyNames(Names):
-    """Without a vocabulary, a name is its spelling in lower case, with underscores."""
-
-    def __init__(self) -> None:
-        self._known = {}
-        self.slots = cache(self._slots)
-
-    def __call__(self, kind: str, spelling: str) -> str:
-        return self._known.setdefault(
-            (kind, squeezed(spelling)), re.sub(r"[\W_]+", "_", spelling.casefold()).strip("_")
-        )
-
-    def _slots(self, *spellings: str | None) -> Slots:
-        return tuple(
-            self(slot, each) if each and squeezed(each) not in _NULLS else None
-            for slot, each in zip(SLOTS, spellings, strict=True)
-        )
-
-
-def slots_in(advice: Sequence[Advice]) -> tuple[Slots, ...]:
-    return tuple(dict.fromkeys(each.slots for each in advice if any(each.slots)))
-
-
 def _from_table(path: Path, names: AnyNames) -> Iterator[Moment]:
     """Rows of one case and time are one moment with several triplets."""
     found: dict[tuple[str, float], tuple[list[str], list[Slots]]] = {}
     case_of = CaseNames()
-    for row in read_rows(path, COLUMNS | _MORE, required=("case", "time", SLOTS)):
+    for row in read_rows(path, COLUMNS | _FACTS, required=("case", "time", SLOTS)):
         with reading(row.place):
-            facts = [row[column] for column in _MORE]
+            facts = [row[column] for column in _FACTS]
             known, triplets = found.setdefault((case_of(row["case"]), row.time("time")), (facts, []))
             if facts != known:
                 raise ValueError("an earlier row has this case and time, but another picture, task or fold")
             triplets.append(names.slots(*(row[slot] for slot in SLOTS)))
-    for (case, time), ((*pictures, procedure, task, fold), triplets) in found.items():
+    for (case, time), (facts, triplets) in found.items():
+        *pictures, procedure, task, fold = facts
         video, image = (path.parent / each.replace("\\", "/") if each else None for each in pictures)
         distinct = tuple(dict.fromkeys(filter(any, triplets)))
         yield Moment(case, time, distinct, video, image, procedure, task, case_name(fold).casefold())
@@ -105,7 +76,8 @@ def _from_cholect50(folder: Path, names: Names) -> Iterator[Moment]:
 
 def _from_mined(path: Path) -> Iterator[Moment]:
     for remark in read_remarks(path):
-        if not (name := remark.case or (remark.video and Path(remark.video).stem)) or remark.start is None:
+        name = remark.case or Path(remark.video or "").stem
+        if not name or remark.start is None:
             raise ScrubinError(f"{path}: a line has no case or no time; mine a corpus, or timed transcripts")
         video, triplets = path.parent / remark.video if remark.video else None, slots_in(remark.triplets)
         text = remark.text if remark.triplets else ""
@@ -118,7 +90,8 @@ def _with_silence(lines: Sequence[Moment]) -> Iterator[Moment]:
         own = [lines[row] for row in rows]
         if len({each.video for each in own}) > 1:
             raise ScrubinError(f"case {case} has several recordings; give its clips in a table")
-        yield from (spoken := [each for each in own if each.text])
+        spoken = [each for each in own if each.text]
+        yield from spoken
         duration = (own[0].video and open_source(own[0].video).duration) or max(each.time for each in own)
         for time in range(CLIP_SECONDS // 2, int(duration), CLIP_SECONDS):
             if all(abs(time - each.time) >= CLIP_SECONDS for each in spoken):

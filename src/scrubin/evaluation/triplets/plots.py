@@ -5,8 +5,6 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
-from sklearn.calibration import calibration_curve
-from sklearn.metrics import confusion_matrix
 
 from scrubin.evaluation.report import Plot
 from scrubin.evaluation.triplets.metrics import Scored
@@ -16,8 +14,10 @@ if TYPE_CHECKING:
 
 
 def _reliability(heads: Mapping[str, Scored], figure: "Figure") -> None:
+    from sklearn.calibration import calibration_curve
+
     for axes, (slot, scored) in zip(figure.subplots(1, len(heads), squeeze=False)[0], heads.items(), strict=True):
-        truth, chosen, chances = scored.top
+        truth, chosen, chances = scored.likeliest
         right, stated = calibration_curve(truth == chosen, chances, n_bins=10, pos_label=True)
         shares = np.full(len(chances), 1 / len(chances))
         axes.hist(chances, bins=10, range=(0, 1), weights=shares, alpha=0.3, label="share of rows")
@@ -28,8 +28,10 @@ def _reliability(heads: Mapping[str, Scored], figure: "Figure") -> None:
 
 
 def _confusion(heads: Mapping[str, Scored], figure: "Figure") -> None:
+    from sklearn.metrics import confusion_matrix
+
     for axes, (slot, scored) in zip(figure.subplots(1, len(heads), squeeze=False)[0], heads.items(), strict=True):
-        truth, chosen, _ = scored.top
+        truth, chosen, _ = scored.likeliest
         shown = np.unique([truth, chosen])
         names = [scored.classes[index] if index >= 0 else "(no answer)" for index in shown]
         counts = confusion_matrix(truth, chosen, labels=shown) if len(shown) > 1 else np.array([[len(truth)]])
@@ -41,7 +43,7 @@ def _confusion(heads: Mapping[str, Scored], figure: "Figure") -> None:
 
 
 def plots(name: str, heads: Mapping[str, Scored]) -> list[Plot]:
-    if not (drawn := {slot: scored for slot, scored in heads.items() if len(scored.top[0])}):
+    if not (drawn := {slot: scored for slot, scored in heads.items() if len(scored.likeliest[0])}):
         return []
     return [
         Plot(f"Reliability: {name}", partial(_reliability, drawn), (11, 4)),

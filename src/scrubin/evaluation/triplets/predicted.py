@@ -9,29 +9,26 @@ import numpy as np
 from scrubin.corpus.labels import Names
 from scrubin.errors import ScrubinError
 from scrubin.evaluation.bootstrap import mean_over_cases
-from scrubin.evaluation.cases import files_by_case, for_cases, listed, rows_by
+from scrubin.evaluation.cases import files_for, for_cases, listed
 from scrubin.evaluation.leaks import bundled_pack
 from scrubin.evaluation.report import Cell, Report, Table
 from scrubin.evaluation.triplets.chances import (
     Chances,
     Predictions,
     aligned,
-    check_known,
     from_run,
     from_table,
-    in_vocabulary,
 )
 from scrubin.evaluation.triplets.metrics import NONE, Scored, pooled_auc
 from scrubin.evaluation.triplets.moments import (
-    AnyNames,
     Labels,
     Moment,
-    Slots,
     cases_of,
     labels_fingerprint,
     moments_of,
 )
 from scrubin.evaluation.triplets.plots import plots
+from scrubin.evaluation.triplets.slots import AnyNames, Slots, check_known, in_vocabulary
 from scrubin.evaluation.watched import Watched, read_watched, traced
 from scrubin.metrics import scorable_classes
 from scrubin.pack import Pack
@@ -53,7 +50,7 @@ def _read(
     if not (place.is_dir() or place.suffix.lower() == ".jsonl"):
         return for_cases(from_table(place, names), cases, place), []
     predictions, runs = {}, []
-    for case, path in for_cases(files_by_case(place, [".jsonl"]), cases, place).items():
+    for case, path in files_for(cases, place).items():
         run = read_watched(path, pack, with_observations=True)
         predictions[case] = from_run(run, names)
         runs.append(replace(run, events=[]))
@@ -93,8 +90,8 @@ def _map_tables(components: Iterator[tuple[str, Scored]], seed: int) -> Iterator
         pooled, by_case = scored.average_precisions(), [each.average_precisions() for each in scored.by_case()]
         present = np.isfinite(pooled)
         rows.append([name, int(present.sum()), mean_over_cases(by_case, seed), float(pooled[present].mean())])
-        if not present.all():
-            absent.append([name, "; ".join(np.array(scored.classes)[~present])])
+        if scored.unlabelled:
+            absent.append([name, "; ".join(scored.unlabelled)])
     note = "As ivtmetrics defines it. By case: a class's mean over the cases that show it, then over classes."
     yield Table("mAP", ["Component", "Classes", "By case", "Pooled"], rows, digits=3, note=note)
     if absent:
@@ -103,11 +100,11 @@ def _map_tables(components: Iterator[tuple[str, Scored]], seed: int) -> Iterator
 
 
 def _notes(moments: Sequence[Moment], predictions: Mapping[str, Predictions], heads: Iterable[Scored]) -> Iterator[str]:
-    strays = [name for each in heads for at, name in enumerate(each.classes) if not each.truth[:, at].any()]
-    if strays := [name for name in strays if name != NONE]:
+    unlabelled = (name for each in heads for name in each.unlabelled)
+    if strays := [name for name in unlabelled if name != NONE]:
         yield f"Predicted, but in no label, and so left out of the means: {listed(strays)}."
-    ends = {case: max(moments[row].time for row in rows) for case, rows in rows_by(m.case for m in moments).items()}
-    if longer := [case for case, end in ends.items() if max(predictions[case]) > 2 * (end + 1)]:
+    ends = {each.case: each.time for each in sorted(moments, key=lambda each: each.time)}
+    if longer := [case for case, own in predictions.items() if max(own) > 2 * (ends[case] + 1)]:
         yield f"Predictions last over twice as long as the labels of {listed(longer)}. Are both timed in seconds?"
     yield "A bootstrap sample leaves out the classes that it lacks, so with few cases a mean's interval leans upwards."
 
@@ -123,7 +120,8 @@ def evaluate_triplet_predictions(
 
     labelled = {each for moment in moments for each in moment.triplets}
     spelt = {each: each for each in labelled.union(*chances)}
-    if opened := opened or next(filter(None, (bundled_pack(run.summary.pack) for run in runs if run.summary)), None):
+    bundled = (bundled_pack(run.summary.pack) for run in runs if run.summary)
+    if opened := opened or next(filter(None, bundled), None):
         vocabulary = Names(opened.about.procedure)
         spelt = {each: in_vocabulary(each, vocabulary) for each in spelt}
     else:
@@ -135,6 +133,7 @@ def evaluate_triplet_predictions(
 
     filled = {at for each in labelled for at, name in enumerate(each) if name}
     scorable = {name: slots for name, slots in _COMPONENTS.items() if filled.issuperset(slots)}
+    # A slot's chance is the sum over its triplets, but mAP takes their maximum, as ivtmetrics does.
     heads = {name: component(slots, np.add) for name, slots in scorable.items() if len(slots) == 1}
     if not any(len(scorable_classes(each.truth)) for each in heads.values()):
         raise ScrubinError("the labels hold a single class, so there is nothing to tell apart")

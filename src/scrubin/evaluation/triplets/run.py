@@ -14,8 +14,9 @@ from scrubin.evaluation.report import Provenance, Report
 from scrubin.evaluation.triplets import inputs
 from scrubin.evaluation.triplets.folds import check_no_copies, split
 from scrubin.evaluation.triplets.ladder import Fold, Heads, as_induced, cross_validated, labelled
-from scrubin.evaluation.triplets.moments import AnyNames, Labels, Moment, cases_of, labels_fingerprint, moments_of
+from scrubin.evaluation.triplets.moments import Labels, Moment, cases_of, labels_fingerprint, moments_of
 from scrubin.evaluation.triplets.plots import plots
+from scrubin.evaluation.triplets.slots import AnyNames
 from scrubin.evaluation.triplets.tables import Ladders
 from scrubin.language.embedding import Embedder
 from scrubin.mining.context import Embed
@@ -92,7 +93,7 @@ def evaluate_triplets(
     sides = [Fold(as_induced(kept, test, embedder) if induce else kept, test) for test in parts]
     results: dict[str, dict[str, Heads]] = {}
     for name, each in encoded.items():
-        rungs = inputs.rungs(kept, each.clips[np.flatnonzero(is_seen[each.is_seen])], embedder)
+        rungs = inputs.rungs(kept, each.clips_where(is_seen), embedder)
         notes += [f"There is no rung {rung!r}: {_LACKING[rung]}." for rung, clips in rungs.items() if not clips]
         results[name] = {
             rung: cross_validated(sides, clips, model, seed)
@@ -101,7 +102,7 @@ def evaluate_triplets(
         }
 
     ladders = Ladders(results, parts, fewest, seed)
-    tops = {f"{name}: {list(rungs)[-1]}": ladders.pooled(name, list(rungs)[-1]) for name, rungs in results.items()}
+    top_rungs = {name: list(rungs)[-1] for name, rungs in results.items()}
     models = {"heads": str(model), **sources, "context": getattr(embedder, "name", "your own")}
     record = Provenance(models=models, seed=seed, inputs={"labels": labels_fingerprint(moments)})
     if opened and engine:
@@ -112,7 +113,7 @@ def evaluate_triplets(
         ladders.tables(),
         "simulated" if opened and opened.about.simulated else "unstated",
         f"{protocol} {len(kept):,} moments of {len(cases_of(kept))} cases. Every head predicts on every moment.",
-        [plot for name, heads in tops.items() for plot in plots(name, heads)],
+        [plot for name, rung in top_rungs.items() for plot in plots(f"{name}: {rung}", ladders.pooled(name, rung))],
         list(dict.fromkeys(notes)),
         record,
         {"leaks": shuffled, "folds": [cases_of([kept[row] for row in rows]) for rows in parts]},
