@@ -1,5 +1,6 @@
 """Each encoder's real architecture, with random weights."""
 
+import json
 import re
 import sys
 
@@ -10,7 +11,7 @@ import transformers
 from safetensors.torch import load_file, save_file
 from support.tools import ABOUT, Scene
 
-from scrubin.coaching.learned.encoders import open_encoder, resnet_weights
+from scrubin.coaching.learned.encoders import resnet_weights
 from scrubin.coaching.learned.extractors import Extractors
 from scrubin.coaching.learned.features import ClipReader
 from scrubin.errors import ScrubinError
@@ -25,6 +26,10 @@ CONFIGS = {
     "videomae": {"image_size": 32, "num_frames": 4, "intermediate_size": 24},
     "vjepa2": {"crop_size": 32, "frames_per_clip": 4, "pred_hidden_size": 24, "pred_num_hidden_layers": 1},
 }
+
+
+def open_encoder(choice):
+    return Extractors.chosen(encoder=choice).load().encoder
 
 
 def written(kind, folder):
@@ -98,6 +103,12 @@ def test_missing_weights_are_not_made_up(tmp_path):
     save_file({name: each for name, each in load_file(path).items() if name != "layernorm.weight"}, path)
     with pytest.raises(ScrubinError, match=r"lack layernorm\.weight"):
         open_encoder(choice)
+
+
+def test_a_model_cannot_choose_an_attention_kernel_to_download(tmp_path):
+    choice, path = written("dinov2", tmp_path), tmp_path / "config.json"
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"attn_implementation": "no-such-attention"}))
+    assert np.isfinite(open_encoder(choice)(FRAMES)).all()
 
 
 def test_a_model_of_another_kind_is_refused(tmp_path):

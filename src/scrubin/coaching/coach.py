@@ -37,7 +37,7 @@ class Coach:
         self._playbook = Playbook(config.playbook, about.thresholds)
         self._predictor = loaded.adviser.stream() if loaded.adviser else None
         self._pacing = Pacing(config.timing.cooldown, config.timing.repeat)
-        self._delivery = Delivery(loaded, rewording, self._pacing.forget)
+        self._delivery = Delivery(loaded, rewording.name if rewording else None, self._pacing.forget)
         self._recent = deque[Window](maxlen=CLIP_SECONDS if shows_frames else 0)
         self.debriefing = Debriefing(loaded.pack)
 

@@ -4,8 +4,6 @@ import math
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
-import cv2
-
 from scrubin.coaching.debrief import MOST_MOMENTS, Debrief, InstrumentUse, Moments, PhaseTime, phase_times
 from scrubin.coaching.scene import Scene
 from scrubin.events import Event, Feedback, Observation, State, Summary
@@ -14,16 +12,12 @@ from scrubin.pack import Pack
 from scrubin.perception.calibration import Calibration
 from scrubin.perception.workflow import Workflow
 from scrubin.video.border import mask_border
-from scrubin.video.content import Image, shrunk
+from scrubin.video.content import Image, jpeg
 
 _PICTURE_WIDTH = 640
 _AWAY_SECONDS = 5  # An instrument that is out of view for longer appears anew.
 _MOVING = 0.02  # Widths a second.
 _IMAGINED_SECONDS = 60  # What training gives a stage of which it saw no timeline.
-
-
-def _jpeg(image: Image) -> bytes:
-    return cv2.imencode(".jpg", shrunk(mask_border(image), _PICTURE_WIDTH)[..., ::-1])[1].tobytes()
 
 
 @dataclass
@@ -74,7 +68,7 @@ class Debriefing:
             case Observation(view="inside"):
                 self._observe(event)
             case Feedback():
-                self._moments.add(event, None if picture is None else _jpeg(picture))
+                self._moments.add(event, None if picture is None else jpeg(mask_border(picture), _PICTURE_WIDTH))
         if phase and phase != self._scene.stage.phase:
             self._phase_seconds[phase] = self._phase_seconds.get(phase, 0) + event.start - began
 

@@ -20,7 +20,7 @@ _DEPTH_SIDE, _DEPTH_PATCH = 518, 14  # Pixels: the shorter side that it was trai
 def depth_anything(model: Pretrained, device: torch.device) -> Depth:
     from transformers import DepthAnythingForDepthEstimation
 
-    network = load_network(DepthAnythingForDepthEstimation, model, "depth_anything", device)
+    network = load_network(DepthAnythingForDepthEstimation, model, "depth_anything", device, "eager")  # It has no SDPA.
 
     @torch.no_grad()
     def depth(image: Image) -> Floats:

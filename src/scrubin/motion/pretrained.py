@@ -48,13 +48,19 @@ def fill(network: nn.Module, weights: dict[str, Tensor], path: Path, kind: str) 
         raise ScrubinError(f"{path}: these are not {kind}'s weights") from error
 
 
-def load_network(loader: Any, model: Pretrained, kind: str, device: torch.device) -> Any:
+def load_network(loader: Any, model: Pretrained, kind: str, device: torch.device, attention: str = "sdpa") -> Any:
     """`loader` is a class of transformers, which would fill in missing weights at random."""
     if (found := model.kind()) != kind:
         raise ScrubinError(f"{model.id} is a {found} model, not {kind}")
     with reading(model.id, RuntimeError, SafetensorError):
+        # Left to its configuration, a model could name an attention kernel that is then downloaded and run.
         network, report = loader.from_pretrained(
-            model.folder(), dtype=torch.float32, trust_remote_code=False, use_safetensors=True, output_loading_info=True
+            model.folder(),
+            dtype=torch.float32,
+            trust_remote_code=False,
+            attn_implementation=attention,
+            use_safetensors=True,
+            output_loading_info=True,
         )
         # VideoMAE's checkpoints have no bias for keys, which changes no attention.
         if missing := [name for name in report["missing_keys"] if not name.endswith("key.bias")]:

@@ -1,7 +1,7 @@
 """What every tracker gives: points through the latest ten seconds, with the camera's motion taken out."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple, Protocol, Self
 
 import cv2
@@ -40,17 +40,9 @@ class Sample:
     camera: float
     """How far the background moved."""
 
-    def only(self, rows: Indices) -> "Sample":
-        return Sample(
-            self.time,
-            self.seconds,
-            self.ids[rows],
-            self.owners[rows],
-            self.places[rows],
-            self.moves[rows],
-            self.edges[rows],
-            self.camera,
-        )
+    def only(self, rows: Indices) -> Self:
+        of_points = ("ids", "owners", "places", "moves", "edges")
+        return replace(self, **{name: getattr(self, name)[rows] for name in of_points})
 
 
 class Tracker(Protocol):

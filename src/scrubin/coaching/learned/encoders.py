@@ -13,8 +13,7 @@ from torch import Tensor, nn
 from transformers import AutoModel, ResNetConfig, ResNetModel
 
 from scrubin.arrays import Floats
-from scrubin.coaching.learned.extractors import HUB_ENCODERS, SURGICAL_ENCODERS, Encoder, Extractors
-from scrubin.devices import Placement
+from scrubin.coaching.learned.extractors import HUB_ENCODERS, SURGICAL_ENCODERS, Encoder
 from scrubin.errors import ScrubinError, reading
 from scrubin.hub import Pretrained
 from scrubin.motion.pretrained import IMAGENET, as_input, fill, load_network, read_checkpoint
@@ -112,15 +111,11 @@ def _surgical(title: str, path: Path, device: torch.device) -> Encoder:
     )
 
 
-def open_encoder(choice: str, device: str = "auto") -> Encoder:
-    """`dinov2`, `videomae` or `vjepa2`, each with an optional `:MODEL`; `timm:NAME`; or `surgvlp`, `hecvl` or
-    `peskavlp` with `:FILE`."""
-    kind, _, source = Extractors.chosen(encoder=choice).encoder.partition(":")
-    place = Placement.choose(device, is_reference=True).device
+def open_encoder(choice: str, device: torch.device) -> Encoder:
+    """For a choice that `Extractors` has checked, other than the pack's own."""
+    kind, _, source = choice.partition(":")
     if kind in HUB_ENCODERS:
-        return _from_hub(kind, source, place)
+        return _from_hub(kind, source, device)
     if kind in SURGICAL_ENCODERS:
-        return _surgical(SURGICAL_ENCODERS[kind], Path(source), place)
-    if kind == "pack":
-        raise ScrubinError("the encoder `pack` runs only as part of a pack")
-    return _from_timm(source, place)
+        return _surgical(SURGICAL_ENCODERS[kind], Path(source), device)
+    return _from_timm(source, device)

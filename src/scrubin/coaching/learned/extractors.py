@@ -125,17 +125,16 @@ class Extractors(Settings):
 
     def load(self, device: str = "auto") -> LoadedExtractors:
         """Only a choice other than the defaults imports PyTorch."""
-        encoder = None
-        if self.encoder != "pack":
-            from scrubin.coaching.learned.encoders import open_encoder
-
-            encoder = open_encoder(self.encoder, device)
-        if self.tracker == "opencv":
-            return LoadedExtractors(encoder)
+        if self.encoder == "pack" and self.tracker == "opencv":
+            return LoadedExtractors()
+        from scrubin.coaching.learned.encoders import open_encoder
         from scrubin.devices import Placement
         from scrubin.motion.networks import cotracker, depth_anything
 
         place = Placement.choose(device, is_reference=True).device
+        encoder = None if self.encoder == "pack" else open_encoder(self.encoder, place)
+        if self.tracker == "opencv":
+            return LoadedExtractors(encoder)
         follow = cotracker(self.tracker.partition(":")[2], place)
         depth = depth_anything(Pretrained.named(self.depth), place)
         return LoadedExtractors(encoder, lambda: GridTracker(depth, follow))

@@ -9,7 +9,6 @@ from time import monotonic
 from scrubin.coaching.loading import LoadedCoach, followed_up
 from scrubin.coaching.scene import Situation
 from scrubin.coaching.wording.fidelity import says_only
-from scrubin.coaching.wording.rewording import Rewording
 from scrubin.events import Feedback
 from scrubin.video.content import Image
 
@@ -40,8 +39,8 @@ class Held:
 
 
 class Delivery:
-    def __init__(self, loaded: LoadedCoach, rewording: Rewording | None, dropped: Callable[[Feedback], None]) -> None:
-        self._loaded, self._rewording, self._dropped = loaded, rewording, dropped
+    def __init__(self, loaded: LoadedCoach, model_name: str | None, dropped: Callable[[Feedback], None]) -> None:
+        self._loaded, self._model_name, self._dropped = loaded, model_name, dropped
         self.held: deque[Held] = deque()
 
     def keep_current(self, now: float, situation: Situation) -> None:
@@ -82,10 +81,10 @@ class Delivery:
 
     def _reworded(self, each: Held) -> Feedback | None:
         plain, draft = each.feedback, each.take_draft()
-        if not (draft and self._rewording and says_only(draft, plain.triplet, self._loaded.vocabulary)):
+        if not (draft and says_only(draft, plain.triplet, self._loaded.vocabulary)):
             return None
         text = followed_up(draft, self._loaded.point_of(plain))
-        evidence = plain.evidence.model_copy(update={"worded_by": self._rewording.name})
+        evidence = plain.evidence.model_copy(update={"worded_by": self._model_name})
         return plain.model_copy(update={"text": text, "evidence": evidence})
 
     def _drop(self, each: Held) -> None:
