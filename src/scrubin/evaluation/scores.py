@@ -37,16 +37,12 @@ def _mean(values: list[float] | list[bool], name: str) -> Scores:
 
 
 def average_precisions(runs: list[Run], procedure: Procedure) -> Scores:
-    found = {}
+    observed, found = [pair for run in runs for pair in run.observed], {}
     for name in procedure.instruments:
-        rows = [
-            (label.instruments[name], seen.instruments.get(name, 0))
-            for run in runs
-            for label, seen in run.observed
-            if name in label.instruments
-        ]
-        if any(present for present, _ in rows):
-            found[name] = average_precision(*map(np.array, zip(*rows, strict=True)))
+        own = [(label, seen) for label, seen in observed if name in label.instruments]
+        truth = np.array([label.instruments[name] for label, _ in own], bool)
+        if truth.any():
+            found[name] = average_precision(truth, np.array([seen.instruments.get(name, 0) for _, seen in own]))
     return found
 
 

@@ -47,7 +47,7 @@ class Scored:
     @property
     def unlabelled(self) -> list[str]:
         """The classes that no row has."""
-        return [self.classes[column] for column in np.flatnonzero(~self.truth.any(axis=0))]
+        return [name for column, name in enumerate(self.classes) if not self.truth[:, column].any()]
 
     def by_case(self) -> list[Self]:
         return [self[np.array(rows)] for rows in rows_by(self.cases.tolist()).values()]
