@@ -46,7 +46,7 @@ class Pipeline:
         if isinstance(window, Gap):
             self._reached = window.end
             if coach:
-                coach.miss(window, is_live)
+                coach.miss(is_live)
             yield window
             return
         with self._engine.exclusive:

@@ -8,7 +8,7 @@ from support.coach import Taught, advice, coach, loaded, run, step
 from support.language import Scripted
 from support.sample import observation
 
-from scrubin import Gap, Observation, State
+from scrubin import Observation, State
 from scrubin.coaching.coach import Coach
 from scrubin.coaching.config import CoachConfig
 from scrubin.coaching.loading import LoadedCoach
@@ -164,7 +164,7 @@ def test_live_advice_is_dropped_when_its_moment_has_passed_and_may_come_again(sl
     trainer = coach({0: RETRACT, 10: RETRACT}, slow)
     step(trainer, observation(0), is_live=True)
     if interruption == "gap":
-        trainer.miss(Gap(start=1, end=2, reason="lost"), is_live=True)
+        trainer.miss(is_live=True)
     if interruption == "outside":
         assert step(trainer, Observation(start=1, end=2, view="outside"), is_live=True) == []
     later = windows(4, start=9) if interruption == "leap" else windows(11, start=2)

@@ -14,7 +14,7 @@ from scrubin.coaching.wording.delivery import Delivery, Held
 from scrubin.coaching.wording.drafting import Drafter, Request
 from scrubin.coaching.wording.rewording import Rewording
 from scrubin.errors import ScrubinError
-from scrubin.events import Event, Feedback, Gap, State
+from scrubin.events import Event, Feedback, State
 from scrubin.language.model import TextModel, open_model
 from scrubin.mining.context import task_of
 from scrubin.motion.meter import Meter, confuses_tools
@@ -72,7 +72,7 @@ class Coach:
             self._pacing.record(chosen)
             self._hold(chosen, window, is_live)
 
-    def miss(self, gap: Gap, is_live: bool) -> None:
+    def miss(self, is_live: bool) -> None:
         if is_live:
             self._delivery.drop_all()
 

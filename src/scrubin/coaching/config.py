@@ -13,10 +13,9 @@ from scrubin.mining.ontology import Ontology
 from scrubin.pack import COACH, Pack
 from scrubin.procedure import Line, Name, Phrase, Settings
 from scrubin.storage import appearing_whole
-from scrubin.textfiles import MEGABYTE, check_size, file_size, read_toml
+from scrubin.textfiles import read_toml
 
-_LARGEST_FILE = 2 * MEGABYTE
-_MOST_ENTRIES = 200  # Rules, points, or names in one list.
+_MOST_ENTRIES = 1000  # Rules, points, or names in one list.
 _MOST_TERMS = 1000  # In each slot of the lexicon.
 _MOST_MENTIONS = 20_000
 
@@ -203,7 +202,6 @@ class CoachConfig(Settings):
     @classmethod
     def read(cls, path: Path) -> Self:
         with reading(path):
-            check_size(file_size(path), _LARGEST_FILE)
             return cls.model_validate(read_toml(path))
 
     @classmethod
