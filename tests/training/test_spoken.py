@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import tomli_w
 from safetensors.numpy import load_file
 from support import narrated, toy
 from support.media import of_type, write_lossless
@@ -82,6 +83,17 @@ def test_speech_that_no_two_videos_share_does_not_leave_the_pack_silent(corpus, 
     assert "Only 0 of the 10 action sentences" in caplog.text
     assert "tongs" in " ".join(words.text for words in of_type(list(scrubin.watch(new_case, pack)), "words"))
     assert all(each in (pack / "README.md").read_text() for each in ("by rule", "labels come from narration"))
+
+
+def test_a_pretrained_backbone_learns_speech_even_where_every_picture_has_one_label(corpus, tiny_models, tmp_path):
+    tables = tomllib.loads((corpus / "recipe.toml").read_text())
+    tables["procedure"] = {"title": "Peg transfer", "phases": {"operation": {}}}
+    tables["training"] |= {"head_steps": 1, "context_epochs": 0}
+    (recipe := tmp_path / "recipe.toml").write_text(tomli_w.dumps(tables))
+    options = {"data": corpus, "work": corpus / "work"}
+    with pytest.raises(scrubin.ScrubinError, match="nothing to learn"):
+        scrubin.train(recipe, tmp_path / "pack", **options)
+    assert (scrubin.train(recipe, tmp_path / "pack", model=tiny_models["smolvlm"], **options) / ADAPTER).exists()
 
 
 def test_the_preset_is_the_papers(corpus):

@@ -23,7 +23,7 @@ from scrubin.training.workflow import learn_stages
 
 _MOST_CASES = 12  # Plenty for three weights, and each costs a pass of the filter at every step of the search.
 _CLIP_FRAMES, _CLIP_STRIDE, _CLIP_WEIGHT = 8, 20, 0.3
-_LABEL_NOISE = 0.01
+_LABEL_NOISE = 0.01  # Caps what one wrong label can cost.
 _NEVER = -30.0  # The offset for an instrument that no label shows, whose score means nothing.
 # Sparse frames ask for more, but in unbroken video that overrules what has already happened.
 _MOST_FOR_SCENE = {"instruments": 0.75, "pictures": 1.5}
@@ -47,24 +47,21 @@ class HeldOut:
 
 
 def _best(loss: Callable[[Floats], float], guess: list[float], highest: list[float]) -> Floats:
-    return np.asarray(
-        minimize(loss, guess, bounds=[(0, each) for each in highest], options={"maxiter": 10, "ftol": 1e-4}).x
-    )
+    bounds = [(0, each) for each in highest]
+    return np.asarray(minimize(loss, guess, bounds=bounds, options={"maxiter": 10, "ftol": 1e-4}).x)
 
 
 def _fit_scaling(held_out: list[HeldOut], cases: list[Case], procedure: Procedure) -> InstrumentScaling:
     logits = np.concatenate([each.smoothed() for each in held_out]).astype(float)
     labels = [label for each in held_out for label in each.case.frames]
-    signs = np.array(
-        [
-            [{True: 1, False: -1, None: 0}[label.instruments.get(name)] for name in procedure.instruments]
-            for label in labels
-        ]
-    )
+    sign_of = {True: 1, False: -1, None: 0}
+    signs = np.array([[sign_of[label.instruments.get(name)] for name in procedure.instruments] for label in labels])
 
     def loss(values: Floats) -> float:
-        errors = np.logaddexp(0, -signs * (values[0] * logits + values[1:]))[signs != 0]
-        return float(errors.sum() + 5 * np.square(values[1:]).sum() + (values[0] - 1) ** 2)
+        """Logistic, with a pull towards leaving the scores as they are."""
+        slope, offsets = values[0], values[1:]
+        errors = np.logaddexp(0, -signs * (slope * logits + offsets))[signs != 0]
+        return float(errors.sum() + 5 * np.square(offsets).sum() + (slope - 1) ** 2)
 
     count = len(procedure.instruments)
     fitted = minimize(loss, [1] + [0] * count, bounds=[(0.05, None)] + [(None, None)] * count).x
@@ -107,9 +104,11 @@ def _fit_triplet_weights(replays: list[_Replay], phase_weights: Floats, procedur
     clues = np.concatenate([replay.triplet_clues(activities, phase_weights) for replay in replays])
     labels = [label for replay in replays for label in replay.held.case.frames]
     truth = np.array([[activity in (label.activities or ()) for activity in procedure.activities] for label in labels])
-    return _best(
-        lambda weights: -np.log(activities.given_instrument(clues, weights)[truth]).sum(), [1, 0.2, 0.2], [3, 3, 3]
-    )
+
+    def loss(weights: Floats) -> float:
+        return float(-np.log(activities.given_instrument(clues, weights)[truth]).sum())
+
+    return _best(loss, guess=[1, 0.2, 0.2], highest=[3, 3, 3])
 
 
 def calibrate(about: Description, held_out: list[HeldOut], cases: list[Case]) -> Calibration:
@@ -120,8 +119,8 @@ def calibrate(about: Description, held_out: list[HeldOut], cases: list[Case]) ->
     replays = [_Replay(held, cases, about, scaling) for held in with_triplets_first[:_MOST_CASES]]
     phase_weights = _best(
         lambda weights: sum(replay.loss(weights) for replay in replays),
-        [1, 1, 0.5],
-        [3, 3, _MOST_FOR_SCENE[about.tracking]],
+        guess=[1, 1, 0.5],
+        highest=[3, 3, _MOST_FOR_SCENE[about.tracking]],
     )
     return Calibration(
         scaling,

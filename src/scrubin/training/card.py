@@ -27,6 +27,7 @@ _TITLES = {
     "target_precision": "Targets named that are right",
     "state_accuracy": "Frames whose latest state has the right phase",
 }
+_BY_CASE = ("instrument_map", "phase_accuracy", "instrument_auc", "action_auc", "target_auc", "inside")
 
 _ORIGINS = {
     "labels": "The narration that it learned from was derived from these labels by rule. No surgeon wrote or spoke it, "
@@ -73,14 +74,15 @@ def _protocol(about: Description, report: Report) -> str:
     )
 
 
-def _card(about: Description, report: Report) -> str:
+def _score_tables(report: Report) -> list[str]:
+    paths = {"Tuned path": report.tuned} | ({"Reference path": report.reference} if report.reference else {})
     pooled = [
-        [title, *(_cell(scores, name) for scores in (report.tuned, report.reference) if scores)]
+        [title, *(_cell(scores, name) for scores in paths.values())]
         for name, title in _TITLES.items()
         if name in report.tuned
     ]
-    columns = ["instrument_map", "phase_accuracy", "instrument_auc", "action_auc", "target_auc", "inside"]
-    columns = [name for name in columns if name in report.tuned]
+    instruments = [[name, _cell(report.instruments, name)] for name in report.instruments]
+    columns = [name for name in _BY_CASE if name in report.tuned]
     by_case = [
         [case, str(report.frames[case]), *(_cell(scores, name) for name in columns)]
         for case, scores in report.cases.items()
@@ -90,6 +92,16 @@ def _card(about: Description, report: Report) -> str:
         for name, title in _TITLES.items()
         if name in report.narration
     ]
+    return [
+        _table(["Pooled over cases", *paths], pooled),
+        _table(["Instrument", "Average precision"], instruments),
+        _table(["Case", "Frames", *(_TITLES[name] for name in columns)], by_case),
+        f"Words, with {', '.join(report.folds[0])} held back from the heads and the narrator:" if words else "",
+        _table(["Measure", "Share", "Out of"], words),
+    ]
+
+
+def _card(about: Description, report: Report) -> str:
     sections = [
         f"# {about.name}",
         f"A scrubin pack for: {about.procedure.title}. For teaching and research, not for clinical decisions.",
@@ -103,14 +115,7 @@ def _card(about: Description, report: Report) -> str:
         _ORIGINS[about.narrator.learned_from],
         "## Scores",
         _protocol(about, report),
-        _table(["Pooled over cases", "Tuned path", "Reference path"][: 3 if report.reference else 2], pooled),
-        _table(
-            ["Instrument", "Average precision"],
-            [[name, _cell(report.instruments, name)] for name in report.instruments],
-        ),
-        _table(["Case", "Frames", *(_TITLES[name] for name in columns)], by_case),
-        f"Words, with {', '.join(report.folds[0])} held back from the heads and the narrator:" if words else "",
-        _table(["Measure", "Share", "Out of"], words),
+        *_score_tables(report),
         "## Limits" if about.limits else "",
         "\n".join(f"- {limit}" for limit in about.limits),
     ]

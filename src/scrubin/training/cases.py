@@ -14,7 +14,7 @@ from scrubin.corpus.store import Corpus, Video
 from scrubin.errors import ScrubinError, reading
 from scrubin.narration.terms import Terms
 from scrubin.training.mentions import narrated_labels
-from scrubin.training.recipe import FEWEST_CASES, Recipe
+from scrubin.training.recipe import FEWEST_CASES, Recipe, has_pretrained_narrator
 from scrubin.video.decoding import Decoding
 from scrubin.video.file import VideoFiles, open_file
 
@@ -63,6 +63,7 @@ def _with_narration(given: list[Label], corpus: Corpus, video: Video, names: Nam
 
 
 def _in_their_videos(frames: list[Label]) -> list[Label]:
+    """Without those just past the end."""
     lasts = {label.video: label.time for label in frames if label.video and not label.image}
     lengths = {video: _length(video, last) for video, last in lasts.items()}
     return [label for label in frames if label.image or not label.video or label.time <= lengths[label.video]]
@@ -113,7 +114,8 @@ def _check(recipe: Recipe, cases: list[Case]) -> None:
         )
     labels = [label for case in cases for label in case.frames]
     stages = {(label.phase, label.step) for label in labels if label.phase}
-    if len(stages) == 1 and not any(label.present for label in labels):
+    is_all_alike = len(stages) == 1 and not any(label.present for label in labels)
+    if is_all_alike and not (recipe.corpus and has_pretrained_narrator(recipe)):  # That still learns the speech.
         [(phase, _)] = stages
         raise ScrubinError(f"there is nothing to learn: every picture is of {phase}, and none has an instrument")
     if unseen := [name for name in recipe.procedure.phases if name not in {phase for phase, _ in stages}]:

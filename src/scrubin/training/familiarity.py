@@ -9,7 +9,8 @@ _SHRINKAGE = 0.15  # Also keeps the noise of int8 from counting as strangeness.
 _UNUSUAL_PERCENTILE = 93
 _OUTSIDE_MARGIN = 1.15
 _MOST_FOLDS = 8
-_MOST_QUANTISED, _HARMLESS = 80, 1.2
+_MOST_QUANTISED = 80  # Frames of a case that the tuned path looks at.
+_HARMLESS = 1.2  # By how much int8 may stretch the usual distance before it is allowed for.
 
 
 def _gaussian(cases: list[Floats]) -> Familiarity:
@@ -31,7 +32,8 @@ def as_watched(cases: list[Floats], quantised: list[Floats]) -> list[Floats]:
     `quantised` has the tuned path's summaries of each case's `sampled_frames`.
     """
     sampled, fitted = [case[:, sampled_frames(case.shape[1])] for case in cases], _gaussian(cases)
-    exact, noisy = (np.median(fitted.distances(np.concatenate(rows))) for rows in ([s[0] for s in sampled], quantised))
+    exact = np.median(fitted.distances(np.concatenate([views[0] for views in sampled])))
+    noisy = np.median(fitted.distances(np.concatenate(quantised)))
     if noisy < _HARMLESS * exact:
         return cases
     return [np.concatenate([live[None], views]) for live, views in zip(quantised, sampled, strict=True)]

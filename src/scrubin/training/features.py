@@ -1,18 +1,20 @@
 """The frozen encoder's features for each labelled frame and its random views, cached on disk by case."""
 
+import math
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
 from shutil import disk_usage
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from numpy.lib.format import open_memmap
 
 from scrubin.arrays import Floats
-from scrubin.cluster.spreading import Needs, PerProcess, spread
+from scrubin.cluster.spreading import Needs, PerProcess
 from scrubin.corpus.labels import Case, Label
 from scrubin.corpus.pictures import CasePictures
 from scrubin.devices import Placement
@@ -23,8 +25,8 @@ from scrubin.perception.sight import Eye
 from scrubin.progress import progress
 from scrubin.storage import appearing_whole, fingerprint, stamp
 from scrubin.training.augment import plain_view, random_view
+from scrubin.training.caching import fill_missing
 from scrubin.training.familiarity import sampled_frames
-from scrubin.training.loop import fastest_dtype
 from scrubin.video.content import Area, ContentTracker
 from scrubin.video.frames import Sampler
 
@@ -33,6 +35,7 @@ _GIGABYTES = 2
 
 
 def _cover(start: float, stop: float, cells: int) -> Floats:
+    """The share of each cell that lies between two fractions of the picture's side."""
     edges = np.arange(cells)
     return np.asarray(np.clip(np.minimum(edges + 1, stop * cells) - np.maximum(edges, start * cells), 0, 1))
 
@@ -48,24 +51,19 @@ def _masks(label: Label, boxes: list[Area], instruments: list[str], grid: tuple[
 
 
 def _load_encoder(about: Description) -> Encoder:
-    device = Placement.choose("auto", is_reference=False).device
-    return Encoder(load_backbone(about.encoder), about.encoder).to(device, fastest_dtype(str(device)))
+    return Encoder(load_backbone(about.encoder), about.encoder).to(*Placement.fastest())
 
 
 def _encode(case: Case, about: Description, encoder: Encoder, views: int, seed: int, folder: Path) -> None:
     size, grid, instruments = about.encoder.size, about.encoder.grid, list(about.procedure.instruments)
     patches, width = grid[0] * grid[1], encoder.offsets.shape[-1]
-    folder.mkdir()
-    # A mapped file that outgrows its disk kills the process without a word.
-    if (needed := 2 * views * len(case.frames) * (patches + 3) * (width + len(instruments))) > disk_usage(folder).free:
+    shapes = {"tokens": (1 + patches, width), "masks": (patches, len(instruments)), "summaries": (2 * width,)}
+    needed = np.float16().nbytes * views * len(case.frames) * sum(map(math.prod, shapes.values()))
+    if needed > disk_usage(folder).free:  # A mapped file that outgrows its disk kills the process without a word.
         raise ScrubinError(f"the features of {case.name} need {needed / 1e9:.1f} GB; free some, or name another --work")
     tokens, masks, summaries = (
         open_memmap(folder / f"{name}.npy", "w+", np.float16, (views, len(case.frames), *shape))
-        for name, shape in (
-            ("tokens", (1 + patches, width)),
-            ("masks", (patches, len(instruments))),
-            ("summaries", (2 * width,)),
-        )
+        for name, shape in shapes.items()
     )
     content, rng = ContentTracker(), np.random.default_rng([seed, zlib.crc32(case.name.encode())])
     frames = progress(CasePictures(case).frames(Sampler()), f"Encoding case {case.name}", len(case.frames))
@@ -84,7 +82,6 @@ class CaseFeatures:
     """Each array is views x frames x ...; view 0 is the crop that `watch` makes."""
 
     case: Case
-    key: str
     views: int
     folder: Path
 
@@ -105,15 +102,22 @@ class CaseFeatures:
         return np.asarray(np.load(self.folder / f"{name}.npy", mmap_mode="r"))
 
 
+class CachedFrame(NamedTuple):
+    features: CaseFeatures
+    number: int
+
+    @property
+    def label(self) -> Label:
+        return self.features.case.frames[self.number]
+
+
 def quantised_summaries(features: CaseFeatures, size: tuple[int, int], eye: Callable[[], Eye]) -> Floats:
     """What the tuned path makes of a sample of the case's frames. `eye` is called only if that is not cached."""
     path, case = features.folder / "quantised.npy", features.case
     if not path.exists():
         sample = replace(case, frames=[case.frames[index] for index in sampled_frames(len(case.frames))])
-        content, see = ContentTracker(), eye()
-        crops = (
-            content.update(frame.image).crop(frame.image, size) for frame in CasePictures(sample).frames(Sampler())
-        )
+        frames, content, see = CasePictures(sample).frames(Sampler()), ContentTracker(), eye()
+        crops = (content.update(frame.image).crop(frame.image, size) for frame in frames)
         with appearing_whole(path) as draft:
             np.save(draft, np.concatenate([see(crop[None]).summaries for crop in crops]))
     return np.asarray(np.load(path))
@@ -131,17 +135,13 @@ def cases_features(
     cases: list[Case], about: Description, views: int, seed: int, work: Path, ray: str | None = None
 ) -> list[CaseFeatures]:
     """Encodes the cases that `work` lacks, here or on the cluster at `ray`."""
-    keys = [_key(case, about, views, seed) for case in cases]
-    features = [CaseFeatures(case, key, views, work / "features" / key) for case, key in zip(cases, keys, strict=True)]
+    features = [CaseFeatures(case, views, work / "features" / _key(case, about, views, seed)) for case in cases]
     encoder = PerProcess(partial(_load_encoder, about))
 
-    def encode(each: CaseFeatures) -> None:
-        if not each.folder.exists():
-            with appearing_whole(each.folder) as draft:
-                _encode(each.case, about, encoder.loaded, views, seed, draft)
+    def encode(case: Case, folder: Path) -> None:
+        _encode(case, about, encoder.loaded, views, seed, folder)
 
     pictures = [path for case in cases if (path := case.frames[0].image or case.frames[0].video)]
-    encoded = spread(encode, features, ray, Needs(_GIGABYTES, reads=pictures, writes=work))
-    for _, done in progress(encoded, "Encoding the cases", len(features)):
-        done()
+    needs = Needs(_GIGABYTES, reads=pictures, writes=work)
+    fill_missing({each.folder: each.case for each in features}, encode, "Encoding the cases", ray, needs)
     return features

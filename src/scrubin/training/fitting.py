@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from transformers.utils.logging import disable_progress_bar
 
-from scrubin.backbones.dialects import DIALECTS
 from scrubin.corpus.labels import Case
 from scrubin.corpus.store import Corpus, Video
 from scrubin.engine import Engine
@@ -19,7 +18,7 @@ from scrubin.training.cases import Cases
 from scrubin.training.footage import cached_footage
 from scrubin.training.narrator import narrators_from_labels
 from scrubin.training.perception import Perception
-from scrubin.training.recipe import Training
+from scrubin.training.recipe import Training, has_pretrained_narrator
 from scrubin.training.scoring import Files, report, runs, trial_pack
 from scrubin.training.sentences import count_sayable
 from scrubin.training.spoken import CompactTraining, PretrainedTraining
@@ -53,10 +52,6 @@ def fit_pack(about: Description, plan: Training, cases: Cases, out: Path, work: 
             write_card(draft, fitted.about, fitted.report)
 
 
-def _is_pretrained(about: Description) -> bool:
-    return about.narrator.model.kind() in DIALECTS
-
-
 def _videos_to_learn_from(about: Description, cases: Cases) -> list[Video]:
     """Empty if their speech would leave the narrator all but silent: it then learns as it does from labels."""
     if not (corpus := cases.corpus):
@@ -64,13 +59,18 @@ def _videos_to_learn_from(about: Description, cases: Cases) -> list[Video]:
     trained = {case.name for case in cases.training if case.frames}
     videos = [video for video in corpus.videos if video.path and video.name in trained]
     total = sum(len(corpus.actions(video)) for video in videos)
-    usable = total if _is_pretrained(about) else count_sayable(corpus, videos, about.procedure)
-    if usable and usable >= min(_ENOUGH_SENTENCES, total / 2):
+    if has_pretrained_narrator(about):
+        if total:
+            return videos
+        _log.warning("No training video has an action sentence, so the narrator stays as it was pretrained.")
+        return []
+    sayable = count_sayable(corpus, videos, about.procedure)
+    if sayable and sayable >= min(_ENOUGH_SENTENCES, total / 2):
         return videos
     _log.warning(
         "Only %d of the %d action sentences name a term of the recipe, in words that two videos share. That is too "
         "few to learn a speaker's style from, so the narrator's sentences are made by rule.",
-        usable,
+        sayable,
         total,
     )
     return []
@@ -79,7 +79,7 @@ def _videos_to_learn_from(about: Description, cases: Cases) -> list[Video]:
 def _from_labels(perception: Perception, files: Files) -> _Fitted | None:
     """Each fold is scored by heads that have not seen it, and the first by such a narrator too."""
     about, held_back = perception.about, {}
-    if not _is_pretrained(about):  # Without speech to learn from, a pretrained model narrates as it is.
+    if not has_pretrained_narrator(about):  # Without speech to learn from, that narrates as it is.
         about, without_first_fold, final = narrators_from_labels(perception)
         held_back, files = {NARRATOR: without_first_fold}, files | {NARRATOR: final}
     if not team().is_main_process:
@@ -98,10 +98,11 @@ def _from_labels(perception: Perception, files: Files) -> _Fitted | None:
 def _from_speech(
     perception: Perception, files: Files, corpus: Corpus, videos: list[Video], tested: list[Case], ray: str | None
 ) -> _Fitted | None:
+    """The corpus's test videos are scored, each from start to end."""
     about, work = perception.about, perception.work
     with team().main_process_first(), trial_pack(about, files, work, is_kept=True) as pack:
         footage = cached_footage(pack, [video.path for video in videos if video.path], work, ray)
-    kind = PretrainedTraining if _is_pretrained(about) else CompactTraining
+    kind = PretrainedTraining if has_pretrained_narrator(about) else CompactTraining
     training = kind(about, perception.plan, corpus, videos)
     about, files = training.about, files | {training.file: training.train(footage, work)}
     if not team().is_main_process:

@@ -9,9 +9,8 @@ import torch
 from pydantic import BaseModel
 
 from scrubin.backbones.backbone import Picture, Tower
-from scrubin.backbones.dialects import DIALECTS
 from scrubin.backbones.loading import load_model, tower_of
-from scrubin.cluster.spreading import Needs, PerProcess, spread
+from scrubin.cluster.spreading import Needs, PerProcess
 from scrubin.devices import Placement
 from scrubin.engine import Engine
 from scrubin.events import Observation
@@ -19,9 +18,9 @@ from scrubin.hub import Pretrained
 from scrubin.narration.pretrained import scope_frames
 from scrubin.pack import CALIBRATION, HEADS, Pack
 from scrubin.perception.observer import Observer
-from scrubin.progress import progress
-from scrubin.storage import appearing_whole, fingerprint, stamp
-from scrubin.training.loop import fastest_dtype
+from scrubin.storage import fingerprint, stamp
+from scrubin.training.caching import fill_missing
+from scrubin.training.recipe import has_pretrained_narrator
 from scrubin.video.file import VideoFiles
 from scrubin.video.windows import Window, windows
 
@@ -34,7 +33,9 @@ class _Entry(BaseModel):
     observation: Observation
     is_still: bool
     shapes: list[tuple[int, int]]
+    """Of its pictures' rows, which follow one another in the file of rows."""
     grid: list[int] | None
+    """The times, rows and columns of a picture's patches, where the backbone has such positions."""
 
 
 class Second(NamedTuple):
@@ -47,28 +48,24 @@ class Second(NamedTuple):
 def cached_footage(pack: Pack, videos: list[Path], work: Path, ray: str | None) -> list[Path]:
     """A folder for each video. Those that `work` lacks are watched with `pack`, here or on the cluster at `ray`."""
     about, model = pack.about, pack.about.narrator.model
-    has_tower = model.kind() in DIALECTS
+    has_tower = has_pretrained_narrator(about)
     heads = pack.hash_of(HEADS), pack.hash_of(CALIBRATION), about.procedure, about.thresholds
     key = fingerprint(_REVISION, heads, has_tower and model.stamp())
-    jobs = [(video, work / "footage" / fingerprint(key, stamp(video))) for video in videos]
+    folders = [work / "footage" / fingerprint(key, stamp(video)) for video in videos]
     engine = PerProcess(lambda: Engine(pack, narrate=False))
     tower = PerProcess(lambda: _load_tower(model) if has_tower else None)
 
-    def watch(job: tuple[Path, Path]) -> None:
-        video, folder = job
-        if not folder.exists():
-            with appearing_whole(folder) as draft:
-                _write(_watched(video, engine.loaded.observer(), tower.loaded), draft)
+    def watch(video: Path, folder: Path) -> None:
+        _write(_watched(video, engine.loaded.observer(), tower.loaded), folder)
 
     needs = Needs(_GIGABYTES, None if has_tower else "cpu", reads=videos, writes=work)
-    for _, done in progress(spread(watch, jobs, ray, needs), "Watching the videos", len(jobs)):
-        done()
-    return [folder for _, folder in jobs]
+    fill_missing(dict(zip(folders, videos, strict=True)), watch, "Watching the videos", ray, needs)
+    return folders
 
 
 def _load_tower(model: Pretrained) -> Tower:
-    device = Placement.choose("auto", is_reference=False).device
-    return tower_of(load_model(model.folder(), fastest_dtype(device.type))).to(device).encode
+    device, dtype = Placement.fastest()
+    return tower_of(load_model(model.folder(), dtype)).to(device).encode
 
 
 def _watched(video: Path, observer: Observer, tower: Tower | None) -> Iterator[Second]:
@@ -80,7 +77,6 @@ def _watched(video: Path, observer: Observer, tower: Tower | None) -> Iterator[S
 
 @torch.no_grad()
 def _write(seconds: Iterator[Second], folder: Path) -> None:
-    folder.mkdir()
     with (folder / _INDEX).open("w", encoding="utf-8") as index, (folder / _ROWS).open("wb") as rows:
         for observation, is_still, pictures in seconds:
             arrays = [torch.as_tensor(each.rows).half().cpu().numpy() for each in pictures]

@@ -14,7 +14,7 @@ from scrubin.pack import Description, Tensors
 from scrubin.perception.network import Heads, Logits, load_backbone
 from scrubin.perception.sight import Sight
 from scrubin.procedure import Stage
-from scrubin.training.features import CaseFeatures
+from scrubin.training.features import CachedFrame, CaseFeatures
 from scrubin.training.loop import mixed_precision, optimise
 
 _BATCH = 16
@@ -45,6 +45,7 @@ def _slot_truth(labels: list[Label], instruments: list[str], slot: str, choices:
 
 
 def _choice_loss(scores: Tensor, truth: Tensor) -> Tensor:
+    """Cross-entropy with smoothed labels. A few labelled rows do not get the weight of a whole batch."""
     smoothed = 0.9 * truth + 0.1 * truth.mean(dim=-1, keepdim=True)
     return -(smoothed * scores.log_softmax(-1)).sum() / truth.sum().clamp(min=len(truth) / 2)
 
@@ -68,11 +69,17 @@ def _loss(logits: Logits, labels: list[Label], masks: Tensor, about: Description
     )
 
 
+def _some_patches(tokens: Tensor, masks: Tensor) -> tuple[Tensor, Tensor]:
+    """A random share of them, with those in a box favoured. The class token, which comes first, always stays."""
+    priority = torch.rand(masks.shape[:2]) + 0.3 * masks.amax(dim=2)
+    kept = priority.topk(max(1, round(masks.shape[1] * _PATCH_SHARE))).indices[..., None]
+    return torch.cat([tokens[:, :1], tokens[:, 1:].take_along_dim(kept, 1)], dim=1), masks.take_along_dim(kept, 1)
+
+
 def train_heads(
-    about: Description, cases: list[CaseFeatures], steps: int, seed: int, checkpoint: Path, description: str
+    about: Description, frames: list[CachedFrame], steps: int, seed: int, checkpoint: Path, description: str
 ) -> Heads:
-    frames = [(each, index) for each in cases for index in range(len(each.case.frames))]
-    labels = [each.case.frames[index] for each, index in frames]
+    labels = [frame.label for frame in frames]
     # Long runs of nearly equal frames would otherwise drown the rest.
     kinds = [(label.case, label.phase, label.step, *sorted(label.present)) for label in labels]
     counts = Counter(kinds)
@@ -83,20 +90,18 @@ def train_heads(
     def loss_at(step: int) -> Tensor:
         rng = np.random.default_rng([seed, step])
         rows = rng.choice(len(frames), _BATCH, p=chances / chances.sum())
-        picks = [(each, rng.integers(each.views), index) for each, index in (frames[row] for row in rows)]
-        tokens = torch.from_numpy(np.stack([each.tokens[view, index] for each, view, index in picks]))
-        masks = torch.from_numpy(np.stack([each.masks[view, index] for each, view, index in picks])).float()
-        priority = torch.rand(masks.shape[:2]) + 0.3 * masks.amax(dim=2)
-        kept = priority.topk(max(1, round(masks.shape[1] * _PATCH_SHARE))).indices[..., None]
-        tokens = torch.cat([tokens[:, :1], tokens[:, 1:].take_along_dim(kept, 1)], dim=1)
+        picks = [(each, rng.integers(each.views), number) for each, number in (frames[row] for row in rows)]
+        tokens, masks = _some_patches(
+            torch.from_numpy(np.stack([each.tokens[view, number] for each, view, number in picks])),
+            torch.from_numpy(np.stack([each.masks[view, number] for each, view, number in picks])).float(),
+        )
         with mixed_precision():
             logits = heads(tokens.float())
-        return _loss(logits, [labels[row] for row in rows], masks.take_along_dim(kept, 1), about)
+        return _loss(logits, [labels[row] for row in rows], masks, about)
 
     rest = [parameter for name, parameter in heads.named_parameters() if not name.startswith("blocks.")]
-    optimise(
-        [(list(heads.blocks.parameters()), _BLOCK_RATE), (rest, _HEAD_RATE)], loss_at, steps, checkpoint, description
-    )
+    groups = [(list(heads.blocks.parameters()), _BLOCK_RATE), (rest, _HEAD_RATE)]
+    optimise(groups, loss_at, steps, checkpoint, description)
     return heads.eval()
 
 

@@ -23,6 +23,7 @@ from scrubin.procedure import Stage
 from scrubin.training.footage import Second
 from scrubin.training.mentions import stage_of
 from scrubin.training.passages import Turn
+from scrubin.training.script import follow_stage
 from scrubin.training.sentences import short_form
 
 _DOUBT_SECONDS = 30
@@ -54,14 +55,12 @@ def compact_turns(
         observation = seen.model_copy(update={"triplets": triplets})
         while waiting and waiting[0][0] < observation.start - _LATEST:
             waiting.popleft()
-        brief, before = briefing.brief(observation, is_still), briefing.stage
-        briefing.stage = brief.stage if brief.stages_allowed else before
-        sentence = None
+        brief = briefing.brief(observation, is_still)
+        state, sentence = follow_stage(briefing, brief, layout.variant), None
         is_due = waiting and waiting[0][0] < observation.end and brief.words_allowed
         if is_due and is_supported(terms.claims(waiting[0][1]), brief):
             _, sentence = waiting.popleft()
             briefing.record(sentence, terms.claims(sentence))
-        state = state_written(layout.variant, before, briefing.stage)
         yield Turn([layout.vision(np.asarray(picture.rows, np.float32), brief)], layout.speech(state, sentence))
 
 
@@ -76,5 +75,6 @@ def backbone_turns(narrated: Narrated, about: Description, turns: Turns, tokeniz
         before, current = current, stage if stage.phase else current
         state = state_written(about.narrator.variant, before, current)
         given = [*turns.show(pictures, start, end), *turns.ask()]
+        opening = [turns.state(state_text(state))] if state else []
         text = f"{' '.join(words.get(int(start), ()))} {STILL_TALKING}"
-        yield Turn(given, [*([turns.state(state_text(state))] if state else []), turns.answer(encode(tokenizer, text))])
+        yield Turn(given, [*opening, turns.answer(encode(tokenizer, text))])

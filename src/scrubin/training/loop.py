@@ -10,26 +10,31 @@ import torch
 from torch import Tensor, nn
 from torch.optim import Optimizer
 
-from scrubin.devices import Placement, cpu_dtype
+from scrubin.devices import Placement
 from scrubin.errors import ScrubinError
 from scrubin.progress import progress
-from scrubin.storage import appearing_whole
+from scrubin.storage import appearing_whole, fingerprint
 from scrubin.training.team import gathered, sharded_like, team
 
 _CHECKPOINT_SECONDS = 60
 _QUICK_SAVE = 3  # Seconds. A model that takes longer saves less often.
-_WARM_UP = 0.1
+_WARM_UP = 0.1  # The share of the steps in which the rate rises.
 
 Groups = list[tuple[list[nn.Parameter], float]]
 """Parameters, and their peak learning rate."""
 
 
-def fastest_dtype(device: str = "cpu") -> torch.dtype:
-    return cpu_dtype() if device == "cpu" else Placement.choose(device, is_reference=False).dtype
+def fastest_dtype(device: str) -> torch.dtype:
+    return Placement.fastest(device).dtype
 
 
 def mixed_precision(device: str = "cpu") -> torch.autocast:
     return torch.autocast(device, torch.bfloat16, enabled=fastest_dtype(device) is torch.bfloat16)
+
+
+def checkpoint_in(work: Path, *settings: object) -> Path:
+    """`settings` must be all that the weights depend on."""
+    return work / "checkpoints" / f"{fingerprint(*settings)}.pt"
 
 
 def optimise(groups: Groups, loss_at: Callable[[int], Tensor], steps: int, checkpoint: Path, description: str) -> None:
@@ -65,6 +70,20 @@ def _resume(optimiser: Optimizer, parameters: list[Tensor], checkpoint: Path) ->
     return int(saved["step"])
 
 
+def _save(optimiser: Optimizer, parameters: list[Tensor], step: int, is_last: bool, checkpoint: Path | None) -> None:
+    """Every process helps to gather the state, but only one has a `checkpoint`. A finished run needs no moments."""
+    moments = None if is_last else optimiser.state_dict()
+    state = gathered({"parameters": [each.detach() for each in parameters], "optimiser": moments})
+    if checkpoint:
+        with appearing_whole(checkpoint) as draft:
+            torch.save({"step": step, **state}, draft)
+
+
+def _share_of_peak(done: float) -> float:
+    """A straight warm-up, and then half a cosine."""
+    return min(done / _WARM_UP, 0.5 + 0.5 * math.cos(math.pi * done))
+
+
 def _run(
     optimiser: Optimizer,
     loss_at: Callable[[int], Tensor],
@@ -78,9 +97,8 @@ def _run(
     first = _resume(optimiser, parameters, checkpoint) if checkpoint.exists() else 0
     is_writer, due = not is_shared or team().is_main_process, monotonic() + _CHECKPOINT_SECONDS
     for step in progress(range(first, steps), description) if is_writer else range(first, steps):
-        share = (step + 0.5) / steps
         for settings, peak in zip(optimiser.param_groups, peaks, strict=True):
-            settings["lr"] = peak * min(share / _WARM_UP, 0.5 + 0.5 * math.cos(math.pi * share))
+            settings["lr"] = peak * _share_of_peak((step + 0.5) / steps)
         torch.manual_seed(step)
         loss = loss_at(step)
         # All processes must stop, or save, at the same step.
@@ -93,9 +111,6 @@ def _run(
         nn.utils.clip_grad_norm_(parameters, 1.0)
         optimiser.step()
         if (is_last := step + 1 == steps) or is_due:
-            began, moments = monotonic(), None if is_last else optimiser.state_dict()
-            state = gathered({"parameters": [each.detach() for each in parameters], "optimiser": moments})
-            if is_writer:
-                with appearing_whole(checkpoint) as draft:
-                    torch.save({"step": step + 1, **state}, draft)
+            began = monotonic()
+            _save(optimiser, parameters, step + 1, is_last, checkpoint if is_writer else None)
             due = monotonic() + _CHECKPOINT_SECONDS * max(1, (monotonic() - began) / _QUICK_SAVE)

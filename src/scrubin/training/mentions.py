@@ -3,7 +3,6 @@
 import math
 from bisect import bisect_left
 from collections.abc import Iterator
-from contextlib import suppress
 from operator import itemgetter
 
 from scrubin.corpus.labels import Label, Names
@@ -17,12 +16,11 @@ _LINGERS = 20  # Seconds for which a mention holds, within its step.
 
 def stage_of(stretch: Stretch | None, names: Names) -> Stage:
     """A chapter or step that the procedure does not list is no label."""
-    phase = step = None
+    if stretch is None:
+        return Stage()
     phases = names.procedure.phases
-    with suppress(ValueError):
-        if stretch:
-            phase = WHOLE_OPERATION if list(phases) == [WHOLE_OPERATION] else names("phase", stretch.phase or "")
-            step = names("step", stretch.step or "")
+    phase = WHOLE_OPERATION if list(phases) == [WHOLE_OPERATION] else names.find("phase", stretch.phase or "")
+    step = names.find("step", stretch.step or "")
     return Stage(phase, step if phase and step in phases[phase].steps else None)
 
 

@@ -4,7 +4,6 @@ import random
 from collections.abc import Iterator
 from itertools import islice
 
-import numpy as np
 import torch
 
 from scrubin.decoding.ledger import Ledger
@@ -13,7 +12,7 @@ from scrubin.decoding.text import load_tokenizer
 from scrubin.narration.sequence import Layout, tokens_used
 from scrubin.narration.terms import Terms, split_words
 from scrubin.pack import Description, Tensors
-from scrubin.training.features import CaseFeatures
+from scrubin.training.features import CachedFrame
 from scrubin.training.loop import optimise_together
 from scrubin.training.passages import Passage
 from scrubin.training.perception import Perception
@@ -23,11 +22,10 @@ from scrubin.training.script import Line, Scriptwriter
 from scrubin.training.team import team
 from scrubin.training.trainee import CompactTrainee
 
-_BATCH, _LENGTH = 2, 250
-_SURVEYED_SCENES, _SURVEYED_WINDOWS = 1000, 30
-_FINISHING_RATE, _FINISHING_SHARE = 0.25, 0.25
-
-_Frames = list[tuple[CaseFeatures, int]]
+_BATCH, _LENGTH = 2, 250  # Passages in a step, and about how many tokens each has.
+_LEAD_INS = (0, 8, 16, 32)  # Windows before the cache is trimmed.
+_SURVEYED_SCENES, _SURVEYED_WINDOWS = 1000, 30  # Enough to meet the words that the narrator will need.
+_FINISHING_RATE, _FINISHING_SHARE = 0.25, 0.25  # Of the rate and of the steps, for the run over every case.
 
 
 def narrators_from_labels(perception: Perception) -> tuple[Description, Tensors, Tensors]:
@@ -43,7 +41,7 @@ class _Training:
     def __init__(self, perception: Perception) -> None:
         about, plan = perception.about, perception.plan
         self._perception, self._about, self._rng = perception, about, random.Random(plan.seed)
-        writer = self._writer(self._frames(without=[]))
+        writer = Scriptwriter(about, [frame.label for frame in perception.frames()], self._rng)
         scenes = (islice(writer.scene(), _SURVEYED_WINDOWS) for _ in range(_SURVEYED_SCENES))
         sentences = {line.sentence for scene in scenes for line in scene if line.sentence}
         terms = Terms(about.procedure)
@@ -57,8 +55,9 @@ class _Training:
 
     def train(self, without: list[str], steps: int, rate: float, description: str) -> Tensors:
         """Carries on from wherever the last call left the weights."""
-        about, plan, frames = self._about, self._perception.plan, self._frames(without)
-        writer, cases = self._writer(frames), sorted({each.case.name for each, _ in frames})
+        about, plan, frames = self._about, self._perception.plan, self._perception.frames(without)
+        writer = Scriptwriter(about, [frame.label for frame in frames], self._rng)
+        cases = sorted({frame.features.case.name for frame in frames})
 
         def batch_at(step: int) -> list[Passage]:
             self._rng.seed(f"{plan.seed} {cases} {step * team().num_processes + team().process_index}")
@@ -69,22 +68,15 @@ class _Training:
         optimise_together(self._trainee, self._trainee.groups(rate), batch_at, steps, checkpoint, description)
         return self._trainee.stored()
 
-    def _frames(self, without: list[str]) -> _Frames:
-        features = (each for each in self._perception.features if each.case.name not in without)
-        return [(each, index) for each in features for index in range(len(each.case.frames))]
-
-    def _writer(self, frames: _Frames) -> Scriptwriter:
-        return Scriptwriter(self._about, [each.case.frames[index] for each, index in frames], self._rng)
-
-    def _passage(self, scene: Iterator[Line], frames: _Frames) -> Passage:
+    def _passage(self, scene: Iterator[Line], frames: list[CachedFrame]) -> Passage:
         """A cache as it stands some way into a stream, and then whole windows."""
         layout, settings, rng = self._layout, self._about.narrator, self._rng
         ledger = Ledger(settings.vision_windows, settings.text_tokens)
         ledger.spans.append(layout.context(varied_title(self._about.procedure.title, self._tokenizer, rng)))
-        lead_in = rng.choice((0, 8, 16, 32))
+        lead_in = rng.choice(_LEAD_INS)
         for number, line in enumerate(scene, 1):
-            shown = (frames[frame] for frame in line.frames)
-            summaries = np.stack([each.summaries[rng.randrange(each.views), index] for each, index in shown])
+            features, index = frames[line.frame]
+            summaries = features.summaries[[rng.randrange(features.views) for _ in range(line.views)], index]
             sentence = line.sentence if line.sentence and layout.can_spell(line.sentence) else None
             ledger.spans += [layout.vision(summaries, line.brief), *layout.speech(line.stage, sentence)]
             if number == lead_in:

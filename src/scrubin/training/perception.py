@@ -13,8 +13,9 @@ from scrubin.perception.tuned import tuned_eye
 from scrubin.prepare import prepared_network
 from scrubin.storage import fingerprint
 from scrubin.training.calibrate import HeldOut, calibrate
-from scrubin.training.features import cases_features, quantised_summaries
+from scrubin.training.features import CachedFrame, cases_features, quantised_summaries
 from scrubin.training.heads import sights, stored, train_heads
+from scrubin.training.loop import checkpoint_in
 from scrubin.training.recipe import Training
 from scrubin.training.scoring import Files, trial_pack
 
@@ -49,9 +50,13 @@ class Perception:
     def cases_of(self, fold: Collection[str]) -> list[Case]:
         return [case for case in self.pictured if case.name in fold]
 
+    def frames(self, without: Collection[str] = ()) -> list[CachedFrame]:
+        kept = (each for each in self.features if each.case.name not in without)
+        return [CachedFrame(each, number) for each in kept for number in range(len(each.case.frames))]
+
     def checkpoint(self, *settings: object) -> Path:
         """For what is trained on these cases with `settings`."""
-        return self.work / "checkpoints" / f"{fingerprint(_REVISION, self.plan.seed, self._data_key, *settings)}.pt"
+        return checkpoint_in(self.work, _REVISION, self.plan.seed, self._data_key, *settings)
 
     @cached_property
     def _data_key(self) -> str:
@@ -59,14 +64,13 @@ class Perception:
             fingerprint([(label.phase, label.step, label.instruments, label.activities) for label in case.frames])
             for case in self.pictured
         )
-        return fingerprint(*(each.key for each in self.features), *labels)
+        return fingerprint(*(each.folder.name for each in self.features), *labels)
 
     def _train(self, without: list[str], description: str) -> Heads:
         about, plan = self.about, self.plan
         outputs = about.tracked, list(about.procedure.actions), list(about.procedure.targets)
         checkpoint = self.checkpoint("heads", without, plan.head_steps, about.encoder, outputs)
-        training = [each for each in self.features if each.case.name not in without]
-        return train_heads(about, training, plan.head_steps, plan.seed, checkpoint, description)
+        return train_heads(about, self.frames(without), plan.head_steps, plan.seed, checkpoint, description)
 
     def _hold_out(self, heads: Heads, unseen: list[str], eye: Callable[[], Eye]) -> None:
         for each in self.features:

@@ -7,8 +7,8 @@ from scrubin.corpus.labels import Case
 from scrubin.perception.triplets import Activities
 from scrubin.procedure import Procedure
 
-_UNSEEN_USE, _UNSEEN_ACTIVITY = 0.1, 0.3
-_SAME_PHASE = 2
+_UNSEEN_USE, _UNSEEN_ACTIVITY = 0.1, 0.3  # Pseudo-counts of cases.
+_SAME_PHASE = 2  # The weight of a case that shows an activity in this very phase.
 
 
 def instrument_usage(cases: list[Case], procedure: Procedure) -> Floats:
@@ -17,10 +17,11 @@ def instrument_usage(cases: list[Case], procedure: Procedure) -> Floats:
     looked, used = np.zeros((2, len(cases), len(phases), len(instruments)), bool)
     for index, case in enumerate(cases):
         for label in case.frames:
-            for name, present in label.instruments.items() if label.phase else ():
-                cell = index, phases.index(label.phase or ""), instruments.index(name)
-                looked[cell] = True
-                used[cell] |= present
+            if label.phase:
+                for name, present in label.instruments.items():
+                    cell = index, phases.index(label.phase), instruments.index(name)
+                    looked[cell] = True
+                    used[cell] |= present
     share = (used.sum(axis=0) + _UNSEEN_USE) / (looked.sum(axis=0) + 2 * _UNSEEN_USE)
     return np.asarray(share / share.max(axis=0))
 

@@ -5,6 +5,7 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
+from scrubin.backbones.dialects import DIALECTS
 from scrubin.corpus.labels import Case, case_name
 from scrubin.corpus.labelsets import LabelSet
 from scrubin.errors import ScrubinError, reading
@@ -90,7 +91,7 @@ class Recipe(Description):
             raise ScrubinError(f"{path}: a table is no recipe; write a TOML file that lists it under [[data]]")
         tables = read_toml(path)
         for name, overrides in (*_PRESETS.get(preset or "", {}).items(), *chosen.items()):
-            if isinstance(table := tables.setdefault(name, {}), dict):
+            if isinstance(table := tables.setdefault(name, {}), dict):  # Anything else is refused below.
                 table.update({key: value for key, value in overrides.items() if value is not None})
         with reading(path):
             return cls.model_validate(tables)
@@ -117,6 +118,10 @@ class Recipe(Description):
         steps = [step for phase in self.procedure.phases.values() for step in phase.steps.values()]
         with_instruments = sum(any(label.present for label in case.frames) for case in cases)
         return not self.corpus and with_instruments >= FEWEST_CASES and all(step.instruments for step in steps)
+
+
+def has_pretrained_narrator(about: Description) -> bool:
+    return about.narrator.model.kind() in DIALECTS
 
 
 def with_narrator(about: Description, **settings: object) -> Description:

@@ -10,13 +10,13 @@ from scrubin.events import Observation, Triplet
 from scrubin.narration.briefing import Brief, Briefing
 from scrubin.narration.states import state_written
 from scrubin.narration.terms import Terms
-from scrubin.pack import Description
+from scrubin.pack import Description, Variant
 from scrubin.procedure import Stage
 from scrubin.training.phrasing import Phrasing
 
-_HOLDS = (1, 1, 2, 2, 3, 3, 4, 5, 6)
-_LONG_HOLD = 0.12
-_CUT = 0.6
+_HOLDS = (1, 1, 2, 2, 3, 3, 4, 5, 6)  # Seconds for which a frame is held.
+_LONG_HOLD = 0.12  # The chance that it is held for twelve more, in which a reminder falls due.
+_CUT, _SAME_PHASE = 0.6, 0.75  # The chance of another frame next, and that it is drawn from the same phase.
 _TRIPLET_WEIGHT = 2
 
 
@@ -24,10 +24,21 @@ _TRIPLET_WEIGHT = 2
 class Line:
     """One window of a scene."""
 
-    frames: list[int]
+    frame: int
+    """The index of its label."""
+    views: int
+    """How many pictures of it the window has."""
     brief: Brief
     stage: Stage | None
     sentence: str | None
+
+
+def follow_stage(briefing: Briefing, brief: Brief, variant: Variant) -> Stage | None:
+    """Moves on as soon as the brief allows, and returns the state that the window's text then opens with."""
+    before = briefing.stage
+    if brief.stages_allowed:
+        briefing.stage = brief.stage
+    return state_written(variant, before, briefing.stage)
 
 
 class Scriptwriter:
@@ -60,13 +71,12 @@ class Scriptwriter:
             for step in [1] * rng.choice(_HOLDS) + ([2] * 6 if rng.random() < _LONG_HOLD else []):
                 second += step
                 brief = briefing.brief(observed.model_copy(update={"start": second, "end": second + 1}))
-                before, briefing.stage = briefing.stage, brief.stage if brief.stages_allowed else briefing.stage
-                stage = state_written(self._about.narrator.variant, before, briefing.stage)
+                stage = follow_stage(briefing, brief, self._about.narrator.variant)
                 if sentence := self._phrasing.sentence(brief):
                     briefing.record(sentence, self._terms.claims(sentence))
-                yield Line([frame] * rng.choice((1, 2, 2)), brief, stage, sentence)
+                yield Line(frame, rng.choice((1, 2, 2)), brief, stage, sentence)
             if rng.random() < _CUT:
-                frame = self._pick(label.case, label.phase if rng.random() < 0.75 else None)
+                frame = self._pick(label.case, label.phase if rng.random() < _SAME_PHASE else None)
                 second += rng.choice((0, 0, 4, 30))
 
     def _pick(self, case: str | None, phase: str | None) -> int:
@@ -79,17 +89,15 @@ class Scriptwriter:
             if rng.random() < 0.9:
                 target = activity.target if rng.random() < 0.6 else None
                 triplets.append(Triplet(**activity._replace(target=target)._asdict(), confidence=rng.uniform(0.99, 1)))
-        seen = [
-            name for name in self._about.procedure.instruments if label.instruments.get(name) and rng.random() < 0.93
-        ]
+        procedure = self._about.procedure
+        seen = [name for name in procedure.instruments if label.instruments.get(name) and rng.random() < 0.93]
+        steps = procedure.steps if self._about.tracking == "pictures" else ()
         return Observation(
             start=0,
             end=1,
             view="inside",
             phases={label.phase: 1} if label.phase and rng.random() < 0.85 else {},
-            steps={
-                name: name == label.step for name in self._about.procedure.steps if self._about.tracking == "pictures"
-            },
+            steps={name: name == label.step for name in steps},
             instruments=dict.fromkeys(seen, 1),
             boxes={
                 box.instrument: (box.area.left, box.area.top, box.area.right, box.area.bottom) for box in label.boxes

@@ -4,7 +4,7 @@ import math
 import random
 from abc import ABC, abstractmethod
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from itertools import accumulate
 from pathlib import Path
@@ -23,10 +23,9 @@ from scrubin.errors import ScrubinError
 from scrubin.narration.sequence import Layout, tokens_used
 from scrubin.narration.terms import Terms
 from scrubin.pack import ADAPTER, NARRATOR, Description, Tensors
-from scrubin.storage import fingerprint
 from scrubin.training.footage import Second, read_footage, seconds_in
 from scrubin.training.interleaving import Narrated, backbone_turns, compact_turns
-from scrubin.training.loop import optimise_together
+from scrubin.training.loop import checkpoint_in, optimise_together
 from scrubin.training.passages import Passage, count_passages, passages
 from scrubin.training.phrasing import varied_title
 from scrubin.training.recipe import Training, with_narrator
@@ -60,6 +59,24 @@ class SpokenTraining(ABC):
     def train(self, footage: list[Path], work: Path) -> Tensors:
         """`footage` has each video's. The first epochs have earlier speech as context, and the last the title alone."""
         plan, processes = self._plan, team().num_processes
+        count, passage = self._numbered_passages(footage)
+
+        def batch_at(step: int) -> list[Passage]:
+            """A last batch that is short is filled with the last passage."""
+            first = (step * processes + team().process_index) * plan.batch
+            return [passage(min(number, count - 1)) for number in range(first, first + plan.batch)]
+
+        torch.manual_seed(plan.seed)
+        trainee = self._trainee(next(second for folder in footage for second in read_footage(folder)))
+        shown = [(video.stretches, video.title, each.name) for video, each in zip(self._videos, footage, strict=True)]
+        settings = self.about, self.about.narrator.model.stamp(), plan, processes
+        checkpoint = checkpoint_in(work, _REVISION, settings, shown, self._corpus.folder / SENTENCES)
+        steps = math.ceil(count / (plan.batch * processes))
+        optimise_together(trainee, trainee.groups(plan.rate), batch_at, steps, checkpoint, "Narrator")
+        return trainee.stored()
+
+    def _numbered_passages(self, footage: list[Path]) -> tuple[int, Callable[[int], Passage]]:
+        """How many all the epochs have, and a way to get any one, so that a run can resume in the middle."""
         counts = [count_passages(seconds_in(folder), self._ledger(keeps_speech=False)) for folder in footage]
         if not any(counts):
             raise ScrubinError("no second of these videos was judged to show the operative field")
@@ -68,23 +85,10 @@ class SpokenTraining(ABC):
         mixed = lru_cache(1)(lambda group: self._shuffled(*groups[group], footage))
 
         def passage(number: int) -> Passage:
-            number = min(number, starts[-1] - 1)
             group = bisect_right(starts, number) - 1
             return mixed(group)[number - starts[group]]
 
-        def batch_at(step: int) -> list[Passage]:
-            first = (step * processes + team().process_index) * plan.batch
-            return [passage(number) for number in range(first, first + plan.batch)]
-
-        torch.manual_seed(plan.seed)
-        trainee = self._trainee(next(second for folder in footage for second in read_footage(folder)))
-        shown = [(video.stretches, video.title, each.name) for video, each in zip(self._videos, footage, strict=True)]
-        settings = self.about, self.about.narrator.model.stamp(), plan, processes
-        key = fingerprint(_REVISION, settings, shown, self._corpus.folder / SENTENCES)
-        checkpoint = work / "checkpoints" / f"{key}.pt"
-        steps = math.ceil(starts[-1] / (plan.batch * processes))
-        optimise_together(trainee, trainee.groups(plan.rate), batch_at, steps, checkpoint, "Narrator")
-        return trainee.stored()
+        return starts[-1], passage
 
     def _groups(self) -> Iterator[tuple[int, tuple[int, ...]]]:
         """Epoch by epoch, the videos' numbers in a new order, a few at a time."""

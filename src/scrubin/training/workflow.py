@@ -23,6 +23,7 @@ Visit = tuple[str | None, str]
 
 
 def _stays(case: Case) -> list[tuple[str, float, float]]:
+    """Each unbroken run of a phase, with its start and end."""
     onsets = [next(group) for _, group in groupby(case.timeline, lambda entry: entry[1])]
     ends = [time for time, _ in onsets[1:]] + [time + 1 for time, _ in case.timeline[-1:]]
     return [(phase, began, ended) for (began, phase), ended in zip(onsets, ends, strict=True)]
@@ -42,6 +43,7 @@ def _first_sightings(cases: list[Case], instrument: str) -> Iterator[tuple[str |
 
 
 def _awaited(cases: list[Case], procedure: Procedure, visits: list[Visit]) -> Floats:
+    """States x instruments: 1 where nearly every case brings that instrument in for the first time."""
     awaits = np.zeros((len(visits), STAGES, len(procedure.instruments)))
     for column, instrument in enumerate(procedure.instruments):
         sightings = list(_first_sightings(cases, instrument))
