@@ -18,7 +18,7 @@ from scrubin.errors import ScrubinError, Unavailable
 from scrubin.language.chat import Chat
 from scrubin.language.embedding import Embedder
 from scrubin.language.model import Prompt, Question, open_model
-from scrubin.language.reader import Reader
+from scrubin.language.scorer import Scorer
 
 TEMPLATE = (
     "{% set year = strftime_now('%Y') %}"
@@ -72,14 +72,14 @@ def test_both_decoders_score_text_as_transformers_does(tmp_path, kind):
     exact = TorchDecoder(Transformer(*read_checkpoint(tmp_path), torch.device("cpu"), torch.float32), 512)
     tokens = tuple(np.random.default_rng(0).integers(300, size=300).tolist())
     for decoder, tolerance in ((exact, 0.002), (TunedDecoder(tmp_path), 0.5)):
-        reader = Reader(decoder)
+        scorer = Scorer(decoder)
         for each in (tokens, (*tokens[:280], *tokens[:12]), tokens[:40]):  # The later ones rewind the cache.
             expected = log_chances(reference, each)
             start = len(each) - 6
-            assert reader.log_likelihood(each, start) == pytest.approx(
+            assert scorer.log_likelihood(each, start) == pytest.approx(
                 expected[np.arange(start - 1, len(each) - 1), each[start:]].sum(), abs=tolerance
             )
-            assert np.corrcoef(reader.logits(each), expected[-1])[0, 1] > 0.995
+            assert np.corrcoef(scorer.logits(each), expected[-1])[0, 1] > 0.995
 
 
 def test_the_template_is_filled_as_transformers_fills_it(tiny):
@@ -111,8 +111,8 @@ def test_even_random_weights_keep_to_the_schema(tiny):
 
     model = uncached(tiny[0])
     model.choose(PROMPT, ["We cut."], ["cut", "lift"])
-    passes, logits = [], model.reader.logits
-    model.reader.logits = lambda tokens: passes.append(tokens) or logits(tokens)
+    passes, logits = [], model.scorer.logits
+    model.scorer.logits = lambda tokens: passes.append(tokens) or logits(tokens)
     [reply] = model.ask(PROMPT, ["We cut."], Reply)
     assert reply.model_fields_set == set(Reply.model_fields)
     assert len(passes) < (len(passes[-1]) - len(passes[0])), "forced tokens need no pass of their own"
@@ -122,9 +122,9 @@ def test_even_random_weights_keep_to_the_schema(tiny):
 def test_a_shared_prompt_is_computed_once(tiny):
     model = uncached(tiny[0])
     model.choose(PROMPT, ["One."], ["yes", "no"])
-    first = model.reader.computed
+    first = model.scorer.computed
     [chances] = model.choose(PROMPT, ["Two."], ["yes", "no"])
-    assert model.reader.computed - first < first / 4
+    assert model.scorer.computed - first < first / 4
     assert chances == pytest.approx(uncached(tiny[0]).choose(PROMPT, ["Two."], ["yes", "no"])[0], abs=0.02)
 
 
@@ -149,14 +149,14 @@ def test_a_cached_reply_needs_no_weights(tiny):
     first = open_model(str(tiny[0]), device="cpu").choose(PROMPT, ["Cached?"], ["yes", "no"])
     again = open_model(str(tiny[0]), device="cpu")
     assert again.choose(PROMPT, ["Cached?"], ["yes", "no"]) == first
-    assert "reader" not in vars(again)
+    assert "scorer" not in vars(again)
 
 
 def test_what_it_cannot_read_is_refused(tiny):
     model = uncached(tiny[0])
     with pytest.raises(ScrubinError, match="limit of 8191"):
         model.choose(PROMPT, ["q z " * 9000], ["yes", "no"])
-    assert model.reader.computed == 0
+    assert model.scorer.computed == 0
     with pytest.raises(ScrubinError, match="reads only text"):
         model.choose(PROMPT, [Question("What?", [np.zeros((4, 4, 3), np.uint8)])], ["yes", "no"])
 

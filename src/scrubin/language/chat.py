@@ -15,6 +15,7 @@ from scrubin.decoding.spans import Tokens
 from scrubin.decoding.text import encode, load_tokenizer
 from scrubin.errors import reading
 from scrubin.language.questions import Message
+from scrubin.textfiles import read_json
 
 SETTINGS, TEMPLATE = "tokenizer_config.json", "chat_template.jinja"
 _SLOT = re.compile("\0([0-9]+)\0")
@@ -34,7 +35,7 @@ class Chat:
         self._plain = Tokenizer.from_str(json.dumps(described | {"added_tokens": []}))
         self._about = f"the chat template in {folder}"
         with reading(self._about, TemplateError):
-            settings = json.loads((folder / SETTINGS).read_bytes())
+            settings = read_json(folder / SETTINGS)
             spelt = {name: settings.get(name) or "" for name in ("bos_token", "eos_token")}
             self._names = {name: each["content"] if isinstance(each, dict) else each for name, each in spelt.items()}
             self.end = self._added[self._names["eos_token"]]

@@ -10,11 +10,11 @@ from llguidance.numpy import allocate_token_bitmask, apply_token_bitmask_inplace
 from scrubin.arrays import softmax
 from scrubin.decoding.spans import Tokens
 from scrubin.errors import ScrubinError
-from scrubin.language.reader import Reader
+from scrubin.language.scorer import Scorer
 
 
 def write_json(
-    reader: Reader, vocabulary: LLTokenizer, opening: Tokens, schema: dict[str, Any], longest: int
+    scorer: Scorer, vocabulary: LLTokenizer, opening: Tokens, schema: dict[str, Any], longest: int
 ) -> str | None:
     """Greedy. Tokens that the schema forces are not sampled: they share a pass with the token before them."""
     grammar = LLMatcher.grammar_from_json_schema(
@@ -29,7 +29,7 @@ def write_json(
         if len(reply) >= longest:
             return None
         if not (tokens := matcher.compute_ff_tokens()):
-            logits = reader.logits((*opening, *reply)).astype(np.float32)
+            logits = scorer.logits((*opening, *reply)).astype(np.float32)
             fill_next_token_bitmask(matcher, mask)
             apply_token_bitmask_inplace(logits, mask)
             tokens = [int(logits.argmax())]
@@ -40,7 +40,7 @@ def write_json(
     )
 
 
-def chances(reader: Reader, opening: Tokens, spellings: Sequence[Tokens]) -> list[float]:
+def chances(scorer: Scorer, opening: Tokens, spellings: Sequence[Tokens]) -> list[float]:
     """Each spelling ends with the end token. The model runs only where spellings part."""
     found = [1.0] * len(spellings)
     forks: list[tuple[int, list[int]]] = [(0, list(range(len(spellings))))]
@@ -51,7 +51,7 @@ def chances(reader: Reader, opening: Tokens, spellings: Sequence[Tokens]) -> lis
             if depth < len(spellings[member]):
                 branches.setdefault(spellings[member][depth], []).append(member)
         if len(branches) > 1:
-            logits = reader.logits(opening + spellings[members[0]][:depth])
+            logits = scorer.logits(opening + spellings[members[0]][:depth])
             for share, branch in zip(softmax(logits[list(branches)].astype(float)), branches.values(), strict=True):
                 for member in branch:
                     found[member] *= float(share)

@@ -16,7 +16,7 @@ from scrubin.language.chat import SETTINGS, TEMPLATE, Chat
 from scrubin.language.constrained import chances, write_json
 from scrubin.language.model import TextModel, needing
 from scrubin.language.questions import Prompt, Question, encodable, strict_schema
-from scrubin.language.reader import Reader, shared_length
+from scrubin.language.scorer import Scorer, shared_length
 from scrubin.prepare import prepared_text_model
 from scrubin.runtime import may_have_gpu
 
@@ -39,9 +39,9 @@ class LocalModel(TextModel):
         return self._remembered([((topic, *pair), partial(self._log_odds, topic, pair)) for pair in readings])
 
     @cached_property
-    def reader(self) -> Reader:
+    def scorer(self) -> Scorer:
         with needing(self.name):
-            return Reader(self._decoder())
+            return Scorer(self._decoder())
 
     def _decoder(self) -> Decoder:
         folder = self._folder
@@ -75,16 +75,16 @@ class LocalModel(TextModel):
     def _reply(self, prompt: Prompt, question: Question, schema: type[BaseModel], longest: int) -> str | None:
         with self._lock:
             opening = self._chat.opening(prompt.messages(question.text))
-            return write_json(self.reader, self._vocabulary, opening, strict_schema(schema), longest)
+            return write_json(self.scorer, self._vocabulary, opening, strict_schema(schema), longest)
 
     def _chances(self, prompt: Prompt, question: Question, choices: list[str]) -> dict[str, float]:
         with self._lock:
             opening = self._chat.opening(prompt.messages(question.text))
             spellings = [(*self._chat.text(encodable(choice)), self._chat.end) for choice in choices]
-            return dict(zip(choices, chances(self.reader, opening, spellings), strict=True))
+            return dict(zip(choices, chances(self.scorer, opening, spellings), strict=True))
 
     def _log_odds(self, topic: str, pair: tuple[str, str]) -> float:
         with self._lock:
             first, second = ((self._chat.end, *self._chat.text(encodable(f"{topic}\n\n{each}"))) for each in pair)
             start = shared_length(first, second)
-            return -self.reader.log_likelihood(first, start) + self.reader.log_likelihood(second, start)
+            return -self.scorer.log_likelihood(first, start) + self.scorer.log_likelihood(second, start)

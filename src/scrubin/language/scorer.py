@@ -15,7 +15,7 @@ def shared_length(one: Tokens, other: Tokens) -> int:
     return next((i for i, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), min(len(one), len(other)))
 
 
-class Reader:
+class Scorer:
     def __init__(self, decoder: Decoder) -> None:
         self.capacity, self._cache = decoder.capacity - 1, decoder.new_cache()
         self._held: Tokens = ()
