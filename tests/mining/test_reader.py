@@ -33,13 +33,23 @@ don't accidentally {0}|it's a bad idea to {0}|I don't think you should {0}
 you're not meant to {0}|don't don't {0}|don't, whatever you do, {0}|never, and I mean never, {0}
 you don't want to, you know, {0}|it's best if you don't {0}|it's not yet time to {0}|you musn't {0}
 you're not really supposed to {0}|I honestly don't think you should {0}|I won't let you {0}|it's poor form to {0}
-there's no benefit in {1}|it's too fragile to {0}|be very sure you're not {1}|the danger here is {1}"""
+there's no benefit in {1}|it's too fragile to {0}|be very sure you're not {1}|the danger here is {1}
+it may not be safe to {0}|it doesn't look safe to {0}|I'm not sure it's safe to {0}|I doubt it's wise to {0}
+I'm not saying you should {0}|that doesn't mean you can {0}|I don't know that you need to {0}"""
 ASKING = """{0}|no, {0}|no no {0}|don't be afraid to {0}|don't forget to {0}|don't stop {1}|why don't you {0}
 keep {1}|there's no harm in {1}
 don't worry just {0}|it can't hurt to {0}|no reason not to {0}|shouldn't you {0}|so you can {0}
 the plan here is to {0}|I tend to {0}|have you tried {1}|you'd be better off {1}|it's never too late to {0}"""
-POLARITY_FLOORS = {"refusals": 0.93, "indirect": 0.94, "spoken": 0.95, "tenth": 0.96, "verbs": 0.96}
-WITH_UNLABELLED_ASIDES = ("seventh", "eighth", "ninth", "tenth", "indirect", "plain")
+POLARITY_FLOORS = {
+    "formal": 0.92,
+    "refusals": 0.93,
+    "indirect": 0.94,
+    "spoken": 0.95,
+    "hedged": 0.96,
+    "tenth": 0.96,
+    "verbs": 0.96,
+}
+WITH_UNLABELLED_ASIDES = ("seventh", "eighth", "ninth", "tenth", "indirect", "plain", "formal")
 OPENINGS = ["", "okay so ", "good ", "yeah ", "no, ", "wait, ", "that's fine but ", "John, ", "careful, "]
 ENDINGS = ["", " there", " like that", ", okay?", " please", " with your left hand", " until I say", "!"]
 
@@ -90,6 +100,7 @@ def test_polarity_holds_in_every_frame(urology, frames, polarity):
         ("Want to grab lunch? No.", []),
         ("Cut the vein? Yes.", [(None, "cut", "major_veins", "do")]),
         ("Can you cut the vein?", [(None, "cut", "major_veins", "do")]),
+        ("if you're not sure you should stop", [(None, "stop", None, "do")]),
         ("cut it okay?", [(None, "cut", None, "do")]),
         ("it's tempting to cut, but don't", [(None, "cut", None, "dont")]),
         ("cut that and you'll regret it", [(None, "cut", None, "dont")]),
@@ -116,6 +127,7 @@ def test_lines(urology, text, expected):
         "bin the cautery",
         "You cut the ureter.",
         "oops, you cut it",
+        "make sure it's safe to cut",
         "imagine you cut it",
         "cut that and we're here all night",
         "keep a finger's breadth from the ureter",

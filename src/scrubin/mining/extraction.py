@@ -120,7 +120,4 @@ def _guarded(extracted: list[Mined], ruled: list[Mined]) -> list[Mined]:
 
 
 def _agree(one: Mined, other: Mined) -> bool:
-    acts_alike = (
-        one.action == other.action if one.action or other.action else one.mentions.action == other.mentions.action
-    )
-    return acts_alike and (one.target == other.target or None in (one.target, other.target))
+    return one.has_action_of(other) and (one.target == other.target or None in (one.target, other.target))

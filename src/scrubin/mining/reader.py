@@ -86,16 +86,16 @@ class Reader:
 
     def _targets(self, draft: Draft) -> list[Piece | None]:
         """The first that has a tag, and any that are listed with it."""
-        pieces, targets, is_critical = draft.clause.pieces, draft.targets, self.lexicon.is_critical
+        clause, targets, is_critical = draft.clause, draft.targets, self.lexicon.is_critical
         if draft.polarity == "do" and is_critical("actions", draft.action):
             # "Cut the fat next to the ureter" must not become "cut the ureter".
-            beside = min((piece.start for piece in pieces if _is_landmark(piece)), default=inf)
+            beside = min((piece.start for piece in clause if _is_landmark(piece)), default=inf)
             targets = [piece for piece in targets if piece.start < beside or not is_critical("targets", piece)]
         if not targets:
             return []
         first = next((piece for piece in targets if self.lexicon.tag("targets", piece)), targets[0])
-        listed = min((piece.start for piece in pieces if piece.role in COORDINATORS), default=inf)
-        return [first, *(piece for piece in targets if listed < piece.start <= pieces[-1].start and piece != first)]
+        listed = min((piece.start for piece in clause.having(*COORDINATORS)), default=inf)
+        return [first, *(piece for piece in targets if listed < piece.start <= clause[-1].start and piece != first)]
 
 
 def _distinct(mined: list[Mined]) -> list[Mined]:
@@ -108,9 +108,8 @@ def _distinct(mined: list[Mined]) -> list[Mined]:
 
 
 def _covers(one: Mined, other: Mined) -> bool:
-    same_action = (one.action or one.mentions.action) == (other.action or other.mentions.action)
     fuller = all(slot in (None, full) for full, slot in zip(one.slots, other.slots, strict=True))
-    return same_action and fuller and one.polarity == other.polarity
+    return one.has_action_of(other) and fuller and one.polarity == other.polarity
 
 
 def _is_landmark(piece: Piece) -> bool:
@@ -119,7 +118,7 @@ def _is_landmark(piece: Piece) -> bool:
 
 def _is_wielded(clause: Clause, tool: Piece) -> bool:
     """In "grab the needle with your left hand", the instrument is the hand."""
-    earlier = [piece.words[0] for piece in clause.pieces if piece.start <= tool.start][-4:]
+    earlier = [piece.words[0] for piece in clause if piece.start <= tool.start][-4:]
     return "with" in earlier or "use" in earlier or bool(clause.head and tool.start < clause.head.start)
 
 

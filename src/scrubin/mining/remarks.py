@@ -36,6 +36,10 @@ class Mined(Advice):
     def advice(self) -> Advice:
         return Advice(**self.model_dump(exclude={"mentions"}))
 
+    def has_action_of(self, other: "Mined") -> bool:
+        """By its tag, or by the trainer's word where it has none."""
+        return (self.action or self.mentions.action) == (other.action or other.mentions.action)
+
 
 class Remark(BaseModel):
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)

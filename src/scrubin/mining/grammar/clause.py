@@ -1,40 +1,26 @@
 """The grammar of one clause: which word is its action, who is to act, and whether it is negated."""
 
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import cached_property
 
 from scrubin.events import Polarity
 from scrubin.mining.english import Role
-from scrubin.mining.grammar.piece import MODIFIERS, MOODS, NEGATIONS, NOUNS, Piece
+from scrubin.mining.grammar.piece import MODIFIERS, MOODS, NEGATIONS, NOUNS, Piece, Span
 
 _MAY_BE_A_BARE_VERB = re.compile(r"[a-z]+(?<!ed)(?<![^s]s)")
 
 
-@dataclass
-class Clause:
-    links: set[Role] = field(default_factory=set)
-    """What joins it to the clause before."""
-    pieces: list[Piece] = field(default_factory=list)
-    is_question: bool = False
-    answer: Polarity | None = None
-    """From a "yes" or a "no" that follows it."""
-
-    def having(self, *roles: Role) -> list[Piece]:
-        return [piece for piece in self.pieces if piece.role in roles]
-
-    def says(self, *words: str) -> bool:
-        return any(word in piece.words for piece in self.pieces for word in words)
-
-    def mentions(self, listed: str) -> bool:
-        return any(piece.is_in(listed) for piece in self.pieces)
+class Clause(Span):
+    def __init__(self, *links: Role) -> None:
+        self.links = set(links)
+        """What joins it to the clause before."""
+        self.is_question = False
+        self.answer: Polarity | None = None
+        """From a "yes" or a "no" that follows it."""
 
     def is_linked_by(self, *roles: Role) -> bool:
         return not self.links.isdisjoint(roles)
-
-    @property
-    def harms(self) -> bool:
-        return any(piece.is_a("harm") for piece in self.pieces)
 
     @cached_property
     def head(self) -> Piece | None:
@@ -52,32 +38,32 @@ class Clause:
         return manners[0] if head and manners and self._is_caution_about(manners[0], head) else head
 
     @cached_property
-    def lead(self) -> list[Piece]:
+    def lead(self) -> Span:
         """What comes before the action, and so governs it."""
-        return self.pieces[: self.pieces.index(self.head)] if self.head else self.pieces
+        return Span(self[: self.index(self.head)] if self.head else self)
 
     @property
-    def rest(self) -> list[Piece]:
-        return self.pieces[len(self.lead) + 1 :]
+    def rest(self) -> Span:
+        return Span(self[len(self.lead) + 1 :])
 
     @cached_property
     def is_negated(self) -> bool:
         """Negations in a row count once ("no, don't ever"), while "don't stop" and "don't forget" cancel out."""
-        roles = [piece.role for piece in self.lead if piece.role in (*NEGATIONS, Role.RELUCTANCE)]
+        roles = [piece.role for piece in self.lead.having(*NEGATIONS, Role.RELUCTANCE)]
         return sum(role is not last for role, last in zip(roles, [None, *roles], strict=False)) % 2 == 1
 
     @cached_property
     def mood(self) -> Piece | None:
         """The last word on who acts. There is none in a plain imperative."""
         mood = None
-        for piece, following in zip(self.lead, [*self.pieces[1:], self.pieces[-1]], strict=False):
+        for piece, following in zip(self.lead, self[1:] + self[-1:], strict=False):
             if self._introduces_order(piece, following):
                 mood = None
             elif mood and mood.text == "i" and piece.is_in("habit"):  # "I really would", "I don't usually".
                 mood = replace(mood, role=Role.ORDER)
             elif mood and mood.role is Role.DOING and piece.text == "going to":  # "You're just going to".
                 mood = replace(mood, role=Role.FUTURE)
-            elif self.pieces[0].role is Role.NEGATOR and piece.text in ("do you", "should you"):
+            elif self[0].role is Role.NEGATOR and piece.text in ("do you", "should you"):
                 mood = None  # "Under no circumstances do you cut".
             elif piece.role in MOODS and not (mood and _outlasts(mood, piece)):
                 mood = piece
@@ -107,14 +93,14 @@ class Clause:
 
     def _subject(self) -> list[Piece]:
         """An action that the clause is about, as in "that much tension will rip it"."""
-        match [piece for piece in self.pieces if piece.role not in MODIFIERS]:
+        match [piece for piece in self if piece.role not in MODIFIERS]:
             case [Piece(Role.ACTION, form="noun") as act, verb, *_] if verb.text in ("will", "would", "can", "could"):
                 return [act]
         return []
 
     def _unknown_after(self, light: Piece) -> list[Piece]:
         """A verb that no list has, as in "try to wiggle it" and "keep wiggling"."""
-        match self.pieces[self.pieces.index(light) + 1 :]:
+        match self[self.index(light) + 1 :]:
             case [Piece(Role.TO), Piece(Role.UNKNOWN) as verb, *_] if light.text in ("try", "start"):
                 return [verb]
             case [Piece(Role.UNKNOWN, form="ing") as verb, *_]:
@@ -126,9 +112,9 @@ class Clause:
         word = next(iter(self.having(Role.UNKNOWN, Role.DETERMINER, Role.OTHER, Role.QUERY, *NOUNS)), None)
         if word is None or word.role is not Role.UNKNOWN or not _MAY_BE_A_BARE_VERB.fullmatch(word.text):
             return []
-        at = self.pieces.index(word)
-        before = Clause(pieces=self.pieces[:at])
-        after = [piece.role for piece in self.pieces[at + 1 :]]
+        at = self.index(word)
+        before = Span(self[:at])
+        after = [piece.role for piece in self[at + 1 :]]
         if before.says("be"):  # "Don't be rough".
             return []
         is_governed = before.having(Role.TO, Role.MODAL, Role.ORDER, Role.INVITATION) or before.says("do", "never")

@@ -17,7 +17,7 @@ def addresses_trainee(drafts: list[Draft]) -> bool:
         if draft.polarity and (_says_you(draft) or (is_opening and _is_imperative(clause))):
             return True
         # The opening goes on past a word or two, such as "careful".
-        is_opening &= len(clause.pieces) <= 2 and clause.mood is None and not clause.having(Role.DETERMINER)
+        is_opening &= len(clause) <= 2 and clause.mood is None and not clause.having(Role.DETERMINER)
     return False
 
 
@@ -29,6 +29,6 @@ def _says_you(draft: Draft) -> bool:
 
 
 def _is_imperative(clause: Clause) -> bool:
-    first = next((piece for piece in clause.pieces if piece.role is not Role.FILLER), clause.pieces[0])
+    first = next((piece for piece in clause if piece.role is not Role.FILLER), clause[0])
     commands = first.role in NEGATIONS or (first.role is Role.ACTION and first.form == "base")
     return commands and all(piece.role in _BEFORE_AN_ORDER or piece.is_a("light", "gentle") for piece in clause.lead)

@@ -27,8 +27,7 @@ def _is_refusal(draft: Draft) -> bool:
     """As in "don't", "absolutely not", "not yet" and "but it's risky"."""
     clause = draft.clause
     is_bare = all(
-        piece.role in (Role.NEGATOR, Role.ORDER) or piece.is_in("padding") or piece is draft.action
-        for piece in clause.pieces
+        piece.role in (Role.NEGATOR, Role.ORDER) or piece.is_in("padding") or piece is draft.action for piece in clause
     )
     return _is_empty_prohibition(draft) and (is_bare or bool(clause.having(Role.NOT_YET)) or clause.mentions("refusal"))
 

@@ -5,17 +5,17 @@ the bar is higher for an action that cannot be undone.
 """
 
 from scrubin.mining.english import Role
-from scrubin.mining.grammar.clause import Clause
 from scrubin.mining.grammar.drafts import Draft
 from scrubin.mining.grammar.outcomes import foretells, outcome_of, sequel_of
-from scrubin.mining.grammar.piece import MOODS
+from scrubin.mining.grammar.piece import MOODS, Span
 
 
 def is_doubtful(draft: Draft) -> bool:
     runs_on_to_harm = draft.is_a("harm") and not draft.clause.links  # "That will make it tear".
     if runs_on_to_harm or _is_unread(draft) or _is_governed_by_unknown(draft):
         return True
-    return draft.is_irreversible and (_is_open_question(draft) or _may_be_report(draft) or _may_be_threat(draft))
+    doubts = (_is_open_question, _is_to_be_checked, _may_be_report, _may_be_threat)
+    return draft.is_irreversible and any(doubt(draft) for doubt in doubts)
 
 
 def _is_unread(draft: Draft) -> bool:
@@ -31,7 +31,7 @@ def _is_governed_by_unknown(draft: Draft) -> bool:
     in_noun_phrase = False
     for at, piece in enumerate(lead):
         if piece.role is Role.UNKNOWN and not in_noun_phrase:
-            between = Clause(pieces=lead[at + 1 :])
+            between = Span(lead[at + 1 :])
             is_subject = between.having(Role.OTHER) or between.says("be")  # "Best thing would be to".
             if (between.having(Role.TO) and not is_subject) or draft.is_in_form("ing"):
                 return draft.action is not None
@@ -48,6 +48,13 @@ def _is_open_question(draft: Draft) -> bool:
     return clause.is_question and clause.answer != "do" and not invites
 
 
+def _is_to_be_checked(draft: Draft) -> bool:
+    """As in "make sure it's safe to cut"."""
+    lead = draft.clause.lead
+    is_claim = bool(lead.having(Role.OTHER)) and lead.says("to")
+    return is_claim and (lead.mentions("assurance") or draft.embedding.mentions("assurance"))
+
+
 def _may_be_report(draft: Draft) -> bool:
     """ "You cut the ureter" and "you didn't cut that" may tell what happened, and "you could" what might."""
     clause = draft.clause
@@ -62,11 +69,11 @@ def _may_be_report(draft: Draft) -> bool:
 def _may_be_threat(draft: Draft) -> bool:
     """As in "oops you cut it", "cut at your own risk" and "cut that and we're here all night"."""
     clause, before = draft.clause, draft.before
-    preamble = before.clause.pieces if before and not before.polarity and clause.links <= {Role.PAUSE} else []
-    if any(piece.is_in("unease") and piece.role is not Role.RELUCTANCE for piece in (*preamble, *clause.pieces)):
+    preamble = before.clause if before and not before.polarity and clause.links <= {Role.PAUSE} else []
+    if any(piece.is_in("unease") and piece.role is not Role.RELUCTANCE for piece in (*preamble, *clause)):
         return True
     if not foretells(draft):
         return False
     sequel = draft.later[0].clause
-    befalls_someone = Role.CONJUNCTION in sequel.links and sequel.pieces[0].words[0] in ("you", "we", "he", "she")
+    befalls_someone = Role.CONJUNCTION in sequel.links and sequel[0].words[0] in ("you", "we", "he", "she")
     return befalls_someone and outcome_of(sequel_of(draft)) != "good"

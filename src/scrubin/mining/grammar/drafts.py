@@ -56,10 +56,16 @@ class Draft:
         return self.action is None or self.action.text == "do"
 
     @property
+    def embedding(self) -> Clause:
+        """The clause that this one completes, as "I doubt" is by "it's safe to cut". Empty if there is none."""
+        is_embedded = not self.clause.links and self.clause[0].role in (Role.OTHER, Role.ORDER)
+        return self.before.clause if self.before and is_embedded else Clause()
+
+    @property
     def offers_alternative(self) -> bool:
         """As in "you're pulling instead of rotating", it names what the trainee should be doing."""
         is_doing = self.before is not None and self.before.clause.is_in_mood(Role.DOING)
-        opening = self.clause.pieces[0].text
+        opening = self.clause[0].text
         return is_doing and Role.END not in self.clause.links and opening in _ALTERNATIVES
 
     @property
@@ -75,8 +81,8 @@ def drafts_of(clauses: list[Clause], lexicon: Lexicon) -> list[Draft]:
     drafts = []
     for clause in clauses:
         # Of two nouns in a row, the first only describes the second: "prostate capsule".
-        described = [one for one, other in pairwise(clause.pieces) if one.role is other.role is Role.TARGET]
-        nouns = [piece.as_noun() for piece in clause.pieces if piece.noun and piece not in described]
+        described = [one for one, other in pairwise(clause) if one.role is other.role is Role.TARGET]
+        nouns = [piece.as_noun() for piece in clause if piece.noun and piece not in described]
         instruments, targets = ([noun for noun in nouns if noun.role is role] for role in NOUNS)
         is_vital = any(lexicon.is_critical("targets", target) for target in targets)
         is_irreversible = lexicon.is_critical("actions", clause.head)

@@ -8,12 +8,12 @@ from scrubin.mining.grammar.piece import Piece
 
 
 def intensity_of(draft: Draft) -> Intensity:
-    pieces = draft.clause.pieces
-    gently = any(piece.is_a("gentle") and piece is not draft.action for piece in pieces)
-    if draft.is_softened or gently or draft.clause.having(Role.SLIGHT):
+    clause = draft.clause
+    gently = any(piece.is_a("gentle") and piece is not draft.action for piece in clause)
+    if draft.is_softened or gently or clause.having(Role.SLIGHT):
         return "slight"
-    excessive = any(piece.text in ("too hard", "too much") for piece in pieces)
-    return "strong" if excessive or draft.clause.having(Role.STRONG) else "normal"
+    excessive = any(piece.text in ("too hard", "too much") for piece in clause)
+    return "strong" if excessive or clause.having(Role.STRONG) else "normal"
 
 
 def criticality_of(draft: Draft, target: Piece | None, lexicon: Lexicon) -> Criticality:

@@ -5,14 +5,13 @@ from dataclasses import replace
 
 from scrubin.glossary import Glossary
 from scrubin.mining.english import SLOTS, Role, Slot, english
-from scrubin.mining.grammar.piece import DEGREES, NOUNS, Piece
+from scrubin.mining.grammar.piece import DEGREES, MODIFIERS, NOUNS, Piece, Span
 from scrubin.mining.ontology import Ontology, bundled_ontologies
 from scrubin.mining.words import Form, Phrase, inflections, mended, phrase_of, plural, words_of
 
 _MARKS = {",": Role.PAUSE, "-": Role.PAUSE, ".": Role.END, "?": Role.QUESTION}
 _WEAK_CUES = (*DEGREES, Role.FILLER, Role.SOCIAL, Role.IDLE, Role.LANDMARK)
-_MODIFIERS = (Role.FILLER, Role.DETERMINER, Role.PRONOUN, Role.STRONG, Role.HESITATION)
-_IN_AN_OBJECT = (*NOUNS, *DEGREES, Role.DETERMINER, Role.PRONOUN, Role.PRAISE, Role.UNKNOWN, Role.FILLER)
+_IN_AN_OBJECT = (*NOUNS, *MODIFIERS, Role.PRAISE, Role.UNKNOWN)
 _GERUND = re.compile(r"\w{3,}(?<!th)ing")
 _LONGEST_GAP = 4
 
@@ -88,7 +87,7 @@ class Lexicon:
             piece, length = self._longest_at(said, at, may_cease=False)
             if piece.role is Role.INSTRUMENT:
                 return is_amount and said[at - 1] != "with"
-            if piece.role not in _MODIFIERS:
+            if piece.role not in (*MODIFIERS, Role.HESITATION):
                 is_named = piece.form in ("noun", "third") or said[at - 1] in ("the", "less")
                 return piece.text != "bleed" and (piece.form == "ing" or (piece.role is Role.ACTION and is_named))
             at += length
@@ -105,19 +104,19 @@ class Lexicon:
                 if action := self._actions.get(spoken[at] + ending):
                     _join(pieces, at, later, *action)
                     return
-            if tail.role not in _IN_AN_OBJECT and not (tail.noun or tail.is_a("nominal")):
+            if tail.role not in _IN_AN_OBJECT and not (tail.noun or tail.is_a("nominal", "manner")):
                 return
 
 
 def _join(pieces: list[Piece], at: int, later: int, words: Phrase, form: Form) -> None:
-    between, tail = pieces[at + 1 : later], pieces[later]
-    if any(piece.is_a("nominal") for piece in between):
+    between, tail = Span(pieces[at + 1 : later]), pieces[later]
+    if between.has_a("nominal"):
         if words[-1] in ("off", "away"):  # "Keep the heat off the ureter".
             pieces[at] = replace(pieces[at], role=Role.NEGATOR)
             return
         if tail.noun:
             return
-    if words[-1] in ("on", "in") and any(piece.role is not Role.FILLER for piece in between):
+    if words[-1] in ("on", "in") and not between.has_only(Role.FILLER):
         return  # "Get the clip on the artery" is not "get on".
     pieces[at] = Piece(Role.ACTION, words, pieces[at].start, form)
     if tail.role is not Role.LANDMARK:

@@ -5,12 +5,12 @@ from typing import Literal
 
 from scrubin.mining.english import Role
 from scrubin.mining.grammar.drafts import Draft
-from scrubin.mining.grammar.piece import ASIDES, NEGATIONS, Piece
+from scrubin.mining.grammar.piece import ASIDES, NEGATIONS, Span
 
 Outcome = Literal["good", "bad"] | None
 
 
-def outcome_of(pieces: list[Piece]) -> Outcome:
+def outcome_of(pieces: Span) -> Outcome:
     """A negation turns it round: "it won't bleed", "you won't see it"."""
     is_negated = False
     found: Outcome = None
@@ -21,7 +21,7 @@ def outcome_of(pieces: list[Piece]) -> Outcome:
             return "good" if is_negated else "bad"
         if piece.role is Role.PRAISE or piece.is_a("perception") or piece.is_in("benefit"):
             found = found or ("bad" if is_negated else "good")
-        is_negated |= piece.role in NEGATIONS or "not" in piece.words
+        is_negated |= piece.role in NEGATIONS or not {"not", "nothing"}.isdisjoint(piece.words)
     return found
 
 
@@ -35,7 +35,7 @@ def foretells(draft: Draft) -> bool:
     return is_stated or gets or sequel.is_in_form("third")
 
 
-def sequel_of(draft: Draft) -> list[Piece]:
+def sequel_of(draft: Draft) -> Span:
     """The rest of the sentence, after the draft's own clause."""
     sentence = takewhile(lambda other: Role.END not in other.clause.links, draft.later)
-    return [piece for other in sentence for piece in other.clause.pieces]
+    return Span(piece for other in sentence for piece in other.clause)

@@ -55,3 +55,26 @@ class Piece:
     def as_noun(self) -> "Piece":
         assert self.noun
         return Piece(*self.noun, self.start, "noun", self.noun)
+
+
+class Span(list[Piece]):
+    """Pieces in a row, and the questions that rules ask of them."""
+
+    def having(self, *roles: Role) -> list[Piece]:
+        return [piece for piece in self if piece.role in roles]
+
+    def has_only(self, *roles: Role) -> bool:
+        return all(piece.role in roles for piece in self)
+
+    def has_a(self, *kinds: str) -> bool:
+        return any(piece.is_a(*kinds) for piece in self)
+
+    @property
+    def has_bare_verb(self) -> bool:
+        return any(piece.is_bare_verb for piece in self)
+
+    def says(self, *words: str) -> bool:
+        return any(word in piece.words for piece in self for word in words)
+
+    def mentions(self, listed: str) -> bool:
+        return any(piece.is_in(listed) for piece in self)

@@ -15,7 +15,7 @@ from scrubin.mining.grammar.stance import stance_of
 def decide_polarities(drafts: list[Draft], lexicon: Lexicon) -> None:
     for draft in drafts:
         polarity = _answered(draft) or _polarity(draft, lexicon)
-        if polarity == "do" and _is_threatened(draft):
+        if polarity == "do" and (_is_threatened(draft) or _is_disbelieved(draft)):
             polarity = "dont"
         draft.polarity = None if polarity == "do" and is_doubtful(draft) else polarity
 
@@ -53,8 +53,15 @@ def _is_threatened(draft: Draft) -> bool:
         return False
     sequel = draft.later[0]
     strays = sequel.is_on_vital_target and sequel.clause.says("in", "into", "through")  # "And you're in the bowel".
-    is_bad = strays or outcome_of(sequel.clause.pieces) == "bad"
+    is_bad = strays or outcome_of(sequel.clause) == "bad"
     return Role.CONJUNCTION in sequel.clause.links and not sequel.clause.is_negated and is_bad
+
+
+def _is_disbelieved(draft: Draft) -> bool:
+    """As in "I'm not sure it's safe to cut", but not "if you're not sure you should stop"."""
+    opening = draft.embedding
+    is_denied = opening.says("not", "never", "doubt") and not opening.is_linked_by(Role.CONDITION, Role.ALONG)
+    return is_denied and opening.mentions("belief")
 
 
 def _is_idle(draft: Draft, stance: Polarity | None) -> bool:
@@ -62,14 +69,13 @@ def _is_idle(draft: Draft, stance: Polarity | None) -> bool:
     clause, action = draft.clause, draft.action
     unknown = clause.having(Role.UNKNOWN)
     if draft.is_a("particle") and unknown and not draft.has_nouns:  # "Up the hall".
-        return bool(clause.having(Role.DETERMINER)) and not any(piece.is_verb for piece in clause.pieces)
+        return bool(clause.having(Role.DETERMINER)) and not any(piece.is_verb for piece in clause)
     if stance == "do":
         reassures = draft.is_a("harm") and bool(clause.having(Role.RELUCTANCE))  # "Don't be afraid of bleeding".
         return reassures or (action is None and not draft.instruments)
     if action is None:
-        is_news = bool(unknown) and (
-            unknown[0].text.endswith("ed") or not draft.has_nouns
-        )  # "I never liked this hook".
+        # "I never liked this hook".
+        is_news = bool(unknown) and (unknown[0].text.endswith("ed") or not draft.has_nouns)
         return is_news and not clause.having(Role.COMPLAINT)
     return clause.says("me", "my") and not draft.has_nouns and (action.role is Role.UNKNOWN or action.is_a("light"))
 
@@ -77,9 +83,7 @@ def _is_idle(draft: Draft, stance: Polarity | None) -> bool:
 def _continues(before: Draft, draft: Draft) -> bool:
     """Whether the clause shares the subject and the negation of the one before, as in "don't buzz or cut"."""
     clause = draft.clause
-    stands_alone = Role.END in clause.links or any(
-        each.role in (*NEGATIONS, *MOODS, Role.MODAL) for each in clause.lead
-    )
+    stands_alone = Role.END in clause.links or clause.lead.having(*NEGATIONS, *MOODS, Role.MODAL)
     if draft.action is None or before.action is None or stands_alone:
         return False
     is_parallel = draft.is_in_form(before.action.form) or {draft.action.form, before.action.form} == {"ing", "noun"}
@@ -101,11 +105,11 @@ def _continues_prohibition(before: Draft, draft: Draft, is_parallel: bool) -> bo
         return False
     if Role.ALTERNATIVE in clause.links:
         return is_parallel or before.clause.is_negated
-    if not is_parallel or any(piece.is_bare_verb for piece in clause.lead):
+    if not is_parallel or clause.lead.has_bare_verb:
         return False
     if Role.CONJUNCTION not in clause.links:  # "Don't cut, burn or pull".
         is_listed = any(Role.ALTERNATIVE in other.clause.links for other in draft.later[:2])
-        return is_listed and len(clause.pieces) == 1 and not before.clause.rest
+        return is_listed and len(clause) == 1 and not before.clause.rest
     # "Don't pull and twist" is one prohibition, and "don't pull and stay low" is not.
     is_fresh = clause.lead or (draft.has_nouns and before.has_nouns) or draft.is_a("light", "manner", "perception")
     return not draft.is_in_form("base") or not (is_fresh or clause.is_linked_by(Role.PAUSE, Role.BOUNDARY))

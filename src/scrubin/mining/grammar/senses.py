@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from scrubin.mining.english import Role
-from scrubin.mining.grammar.piece import DEGREES, MODIFIERS, NOUNS, STOPS, Piece
+from scrubin.mining.grammar.piece import DEGREES, MODIFIERS, NOUNS, STOPS, Piece, Span
 
 _EDGE = Piece(Role.END, (".",), 0)
 _BEHIND, _AHEAD = 12, 4
@@ -58,7 +58,7 @@ def _parenthesis(rest: list[Piece]) -> int:
     if len(commas) < 2 or commas[0] != 0 or rest[commas[1] + 1].role is not Role.ACTION:
         return 0
     telling = (*NOUNS, *STOPS, Role.ACTION, Role.NO, Role.OTHER, Role.DOING, Role.FUTURE, Role.COMPLAINT, Role.VETO)
-    is_idle = not any(piece.role in telling for piece in rest[1 : commas[1]])
+    is_idle = not Span(rest[1 : commas[1]]).having(*telling)
     return commas[1] + 1 if is_idle and not rest[commas[1] + 1].is_a("halt", "interjection") else 0
 
 
@@ -72,7 +72,7 @@ def _is_for_emphasis(last: Piece, rest: list[Piece]) -> bool:
 def _settle_action(piece: Piece, before: list[Piece], after: list[Piece]) -> Piece:
     if piece.role is not Role.ACTION or piece.form == "noun":
         return piece
-    if before[0].text == "too" and after[0].role is Role.TO and after[1].is_verb:
+    if before[0].text == "too" and after[0].role is Role.TO and after[1].is_verb:  # "Too thin to grab".
         return replace(piece, role=Role.FILLER)
     if piece.is_in("slacken") and next(each for each in after if each.role not in MODIFIERS).is_in("force"):
         return replace(piece, role=Role.CEASE)
@@ -123,7 +123,9 @@ def _is_act(piece: Piece, previous: Piece, following: Piece) -> bool:
 
 
 def _is_small_talk(piece: Piece, previous: Piece, following: Piece) -> bool:
-    """As in "let's see" and "look, ..."."""
+    """As in "let's see", "look, ..." and "it doesn't look safe to"."""
+    if piece.text == "look" and following.role is Role.ORDER and following.words[-1] == "to":
+        return True
     if previous.text == "let us":
         return piece.text == "see" and following.role in STOPS
     is_opening = previous.role in (*STOPS, Role.FILLER) and following.role in (Role.PAUSE, Role.DOING)
@@ -143,38 +145,47 @@ def _is_result(piece: Piece, before: list[Piece], following: Piece) -> bool:
 
 
 def _settle_cue(piece: Piece, before: list[Piece], after: list[Piece]) -> Piece:
+    role = piece.role
     match piece.words:
         case ("no",) if before[0].text in ("have", "got") and after[0].is_a("nominal"):  # "You have no traction".
-            return replace(piece, role=Role.LACK)
-        case ("enough",) if piece.role is Role.CEASE and _is_sought(before):
-            return replace(piece, role=Role.FILLER)
-        case ("mind",) if before[0].role in STOPS and after[0].form == "ing":  # "Mind lifting it?"
-            return replace(piece, role=Role.INVITATION)
-        case ("you", "are", "not") if before[before[0].text == "that"].is_in("assurance"):
-            return replace(piece, role=Role.NEGATOR)
-        case ("to",) if after[0].form == "ing" and any("prefer" in each.words for each in before):
-            return replace(piece, role=Role.NEGATOR)
-        case ("why",) if after[0].is_bare_verb or after[0].text in ("bother", "would you"):  # "Why cut?"
-            return replace(piece, role=Role.NEGATOR)
-        case ("no",) if before[0].words[-1] in ("is", "are") or _forbids(before[0], after):
-            return replace(piece, role=Role.NEGATOR)
-        case ("from" | "against",) if after[0].form == "ing":  # "Keep yourself from pulling".
-            return replace(piece, role=Role.NEGATOR)
+            role = Role.LACK
+        case _ if _negates(piece, before, after):
+            role = Role.NEGATOR
+        case ("enough",) if role is Role.CEASE and _is_sought(before):
+            role = Role.FILLER
         case ("before" | "after" | "once" | "since",) if after[0].role in STOPS:  # "You've done it before, cut".
-            return replace(piece, role=Role.FILLER)
-        case ("than",) if after[0].is_bare_verb:  # "I'd rather you sweep than cut".
-            return replace(piece, role=Role.NEGATOR)
+            role = Role.FILLER
+        case ("mind",) if before[0].role in STOPS and after[0].form == "ing":  # "Mind lifting it?"
+            role = Role.INVITATION
         case ("off",) if before[0].is_a("nominal") and after[0].role in STOPS:  # "Cautery off".
-            return replace(piece, role=Role.COMPLAINT)
-        case ("off",) if before[0].role in STOPS and after[0].role is Role.DETERMINER:  # "Off the bowel".
-            return replace(piece, role=Role.NEGATOR)
-        case ("too",) if after[1].role is Role.TO and after[2].is_verb:  # "Too thin to grab".
-            return replace(piece, role=Role.NEGATOR)
+            role = Role.COMPLAINT
         case ("too",) if after[0].is_a("manner"):
-            return replace(piece, role=Role.COMPLAINT)
+            role = Role.COMPLAINT
         case ("so", "you" | "we", *_) if not _follows_advice(before):  # "So you can cut" then gives no reason.
-            return replace(piece, role=Role.OTHER if piece.words[-1] == "see" else Role.ORDER)
-    return piece
+            role = Role.OTHER if piece.words[-1] == "see" else Role.ORDER
+    return piece if role is piece.role else replace(piece, role=role)
+
+
+def _negates(piece: Piece, before: list[Piece], after: list[Piece]) -> bool:
+    """Whether a word that mostly means something else forbids what follows it here."""
+    match piece.text:
+        case "no":
+            return before[0].words[-1] in ("is", "are") or _forbids(before[0], after)
+        case "you are not":  # "Make sure you're not pulling".
+            return (before[1] if before[0].text == "that" else before[0]).is_in("assurance")
+        case "from" | "against":  # "Keep yourself from pulling".
+            return after[0].form == "ing"
+        case "to":  # "I prefer spreading to cutting".
+            return after[0].form == "ing" and Span(before).says("prefer")
+        case "than":  # "I'd rather you sweep than cut".
+            return after[0].is_bare_verb
+        case "why":  # "Why cut?"
+            return after[0].is_bare_verb or after[0].text in ("bother", "would you")
+        case "off" | "away from":  # "Off the bowel".
+            return before[0].role in STOPS and after[0].role is Role.DETERMINER
+        case "too":  # "Too thin to grab".
+            return after[1].role is Role.TO and after[2].is_verb
+    return False
 
 
 def _is_sought(before: list[Piece]) -> bool:

@@ -23,75 +23,73 @@ _LONGEST = 60
 
 
 def clauses_of(pieces: list[Piece]) -> list[Clause]:
-    clauses = [Clause({Role.END})]
+    clauses = [Clause(Role.END)]
     for at, piece in enumerate(pieces):
         current, following = clauses[-1], pieces[at + 1 : at + 6]
         if piece.role in _LINKS and not _lists_nouns(current, piece, following):
-            if _has_content(current):
+            if not current.has_only(Role.FILLER):
                 # "Cut it okay?" only asks for agreement.
-                current.is_question = piece.role is Role.QUESTION and not current.pieces[-1].is_in("assent")
+                current.is_question = piece.role is Role.QUESTION and not current[-1].is_in("assent")
                 clauses.append(Clause())
             clauses[-1].links.add(Role.END if piece.role is Role.QUESTION else piece.role)
             continue
         if _is_purpose(current, piece):
-            clauses.append(Clause({Role.ALONG}))
-        elif len(current.pieces) == _LONGEST or _starts_anew(current, piece, following):
+            clauses.append(Clause(Role.ALONG))
+        elif len(current) == _LONGEST or _starts_anew(current, piece, following):
             clauses.append(Clause())
-        clauses[-1].pieces.append(piece)
+        clauses[-1].append(piece)
     for clause, reply in pairwise(clauses):
-        if Role.NO in reply.links and (clause.is_question or not _has_content(reply)):
+        if Role.NO in reply.links and (clause.is_question or reply.has_only(Role.FILLER)):
             clause.answer = "dont"
-        elif clause.is_question and reply.pieces and reply.pieces[0].is_in("yes"):
+        elif clause.is_question and reply and reply[0].is_in("yes"):
             clause.answer = "do"
-    return [clause for clause in clauses if clause.pieces]
-
-
-def _has_content(clause: Clause) -> bool:
-    return any(piece.role is not Role.FILLER for piece in clause.pieces)
+    return [clause for clause in clauses if clause]
 
 
 def _lists_nouns(clause: Clause, link: Piece, following: list[Piece]) -> bool:
     """As in "the vein and the artery", where the second noun is not the subject of a verb."""
-    if link.role not in COORDINATORS or not clause.pieces or clause.pieces[-1].role not in (*NOUNS, Role.UNKNOWN):
+    if link.role not in COORDINATORS or not clause or clause[-1].role not in (*NOUNS, Role.UNKNOWN):
         return False
     rest = [piece for piece in following if piece.role not in (Role.DETERMINER, Role.FILLER, Role.UNKNOWN)]
     return bool(rest) and rest[0].role in NOUNS and not any(piece.is_verb or piece.is_auxiliary for piece in rest[1:2])
 
 
 def _is_purpose(clause: Clause, piece: Piece) -> bool:
-    """As in "lift it to open the plane"."""
-    if not (piece.is_verb and clause.pieces and clause.pieces[-1].role is Role.TO):
+    """As in "lift it to open the plane" and "lift it to avoid the vein"."""
+    if not (clause and clause[-1].role is Role.TO and (piece.is_verb or piece.role is Role.NEGATOR)):
         return False
     return any(
         not other.is_a("light") if other.is_verb else other.is_a("manner") and not other.is_a("gentle")
-        for other in clause.pieces
+        for other in clause
     )
 
 
 def _starts_anew(clause: Clause, piece: Piece, following: list[Piece]) -> bool:
     """Whether a new clause begins at `piece`, though no word or mark says so."""
-    said = [other for other in clause.pieces if other.role not in (*DEGREES, Role.FILLER, Role.URGENT)]
+    said = [other for other in clause if other.role not in (*DEGREES, Role.FILLER, Role.URGENT)]
     if not said:
         return False
+    last = said[-1]
     if piece.text == "more":  # "Less pulling more sweeping".
-        return clause.says("less") and clause.pieces[-1].form in ("ing", "noun")
+        return clause.says("less") and clause[-1].form in ("ing", "noun")
     if piece.text == "it" and following and following[0].is_a("harm") and following[0].form == "third":
         return bool(clause.having(Role.ACTION))  # "When you pull it tears".
-    if said[-1].role is Role.VETO and piece.is_a("manner"):  # "Not there lower", but "not that deep".
-        return said[-1].words[-1] not in ("that", "this", "much")
+    if last.role is Role.VETO and piece.is_a("manner"):  # "Not there lower", but "not that deep".
+        return last.words[-1] not in ("that", "this")
     if piece.role in _OPENERS:
-        return not _awaits_cue(clause, said[-1], piece, following) and _is_complete(clause, said[-1])
-    if not piece.is_bare_verb or _awaits_verb(clause, said[-1]):
+        return not _awaits_cue(clause, last, piece, following) and _is_complete(clause, last)
+    if not piece.is_bare_verb or _awaits_verb(clause, last) or _is_passive(clause, piece, following):
         return False
-    last = said[-1]
-    if clause.says("want", "need") and not clause.having(Role.ACTION) and _ends_here(following):
-        return False  # "I don't want that vein cut".
     rejects = last.role is Role.PRONOUN and clause.having(*NEGATIONS) and following  # "Not that grab the vas".
     return _is_complete(clause, last) or bool(rejects)
 
 
-def _ends_here(following: list[Piece]) -> bool:
-    return next((piece.role for piece in following if piece.role is not Role.FILLER), Role.END) in STOPS
+def _is_passive(clause: Clause, verb: Piece, following: list[Piece]) -> bool:
+    """As in "never should the vein be cut" and "I don't want the vein cut"."""
+    if clause.having(Role.ACTION):
+        return False
+    is_last = next((piece.role for piece in following if piece.role is not Role.FILLER), Role.END) in STOPS
+    return bool(clause.having(Role.MODAL)) if verb.text == "be" else is_last and clause.says("want", "need")
 
 
 def _is_complete(clause: Clause, last: Piece) -> bool:
@@ -99,16 +97,18 @@ def _is_complete(clause: Clause, last: Piece) -> bool:
     if clause.having(Role.ACTION, *VERDICTS):
         return True
     if last.role in (Role.OTHER, Role.DOING):  # "It's right there", "you can't see so".
-        return any(piece.start > last.start and piece.words[-1] in ("so", "there", "here") for piece in clause.pieces)
+        return any(piece.start > last.start and piece.words[-1] in ("so", "there", "here") for piece in clause)
     if clause.having(*MOODS) and last.role in (*NOUNS, Role.UNKNOWN, Role.PRONOUN, Role.PRAISE):
         return True
     if clause.having(*NEGATIONS):
         return last.role in NOUNS
-    return last.role in (Role.UNKNOWN, Role.PRAISE) and clause.pieces[0].text != "the"
+    return last.role in (Role.UNKNOWN, Role.PRAISE) and clause[0].text != "the"
 
 
 def _awaits_cue(clause: Clause, last: Piece, cue: Piece, following: list[Piece]) -> bool:
     if cue.is_auxiliary or last.is_auxiliary or last.role in (Role.MODAL, Role.NEGATOR, Role.TO, Role.WARNING):
+        return True
+    if last.text == "be" and clause.having(Role.NEGATOR):  # "It may not be safe to cut".
         return True
     if cue.words[-1] == "is":  # "What you don't want to do here is", "cutting there is unsafe".
         return last.text == "do" or (cue.text == "there is" and last.form == "ing" and not clause.having(*NEGATIONS))
@@ -122,15 +122,16 @@ def _awaits_cue(clause: Clause, last: Piece, cue: Piece, following: list[Piece])
 
 
 def _awaits_verb(clause: Clause, last: Piece) -> bool:
-    if last.role in (Role.TO, Role.MODAL, Role.RELUCTANCE, *NEGATIONS) or clause.pieces[-1].is_auxiliary:
+    if last.words[-1] == "to" and last.role is not Role.ACTION:
         return True
-    if last.text == "will" or clause.pieces[-1].text == "going to":
+    if last.role in (Role.MODAL, Role.RELUCTANCE, *NEGATIONS) or clause[-1].is_auxiliary:
         return True
-    if last.text in ("here is", "say") or (last.is_a("light") and len(last.words) == 1):  # "Go grab it".
+    if last.text in ("will", "here is", "say") or clause[-1].text == "going to":
+        return True
+    if last.is_a("light") and len(last.words) == 1:  # "Go grab it".
         return True
     acts = [piece.text for piece in clause.having(Role.ACTION, *VERDICTS)]
-    if acts[:-1] in ([], ["try"], ["use"]) and last.is_a(
-        "gentle"
-    ):  # "Gently pull" is one clause, and "careful pull" is two.
+    if acts[:-1] in ([], ["try"], ["use"]) and last.is_a("gentle"):
+        # "Gently pull" is one clause, and "careful pull" is two.
         return last.text not in ("careful", "easy") or bool(clause.having(*NEGATIONS))
     return acts in (["let"], ["make"])

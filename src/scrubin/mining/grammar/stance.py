@@ -5,23 +5,22 @@ from scrubin.mining.english import Role
 from scrubin.mining.grammar.clause import Clause
 from scrubin.mining.grammar.drafts import Draft
 from scrubin.mining.grammar.outcomes import foretells, outcome_of, sequel_of
-from scrubin.mining.grammar.piece import ASIDES, MODIFIERS, NEGATIONS, NOUNS
+from scrubin.mining.grammar.piece import ASIDES, MODIFIERS, NEGATIONS, NOUNS, Span
 
 _IMPERSONAL = ("it is", "that is", "this is", "there is", "is", "it does", "it would", "that would")
 
 
 def stance_of(draft: Draft) -> Polarity | None:
     clause = draft.clause
-    if any(piece.role is Role.IDLE for piece in clause.lead):
+    if clause.lead.having(Role.IDLE):
         return None
     if clause.is_linked_by(*ASIDES) and not _is_main(draft):
         return _aside(draft)
-    measures = any(piece.text == "enough" and piece.role is not Role.CEASE for piece in clause.pieces)
-    if clause.having(Role.LACK) or (measures and clause.is_negated):
+    if clause.having(Role.LACK) or (_says_enough(clause) and clause.is_negated):
         return "do" if draft.action else None
-    if measures and draft.action and clause.mood and clause.mood.text in ("that is", "you are"):
+    if _says_enough(clause) and draft.action and clause.mood and clause.mood.text in ("that is", "you are"):
         return "dont"  # "That's far enough".
-    if draft.offers_alternative and not draft.is_irreversible and clause.pieces[0].role is Role.NEGATOR:
+    if draft.offers_alternative and not draft.is_irreversible:
         return "do"
     if _complains(draft) or _is_ruled_out(clause):
         return "dont"
@@ -34,7 +33,9 @@ def stance_of(draft: Draft) -> Polarity | None:
         case None:
             return None if _describes(draft) else asked
         case Role.ORDER | Role.INVITATION:
-            return _report(clause) if _is_past(draft) else asked
+            if not _is_past(draft):
+                return asked
+            return "dont" if clause.says("enough") or clause.has_a("harm") else None
         case Role.WARNING:
             return "dont"
         case Role.OMISSION:
@@ -48,12 +49,17 @@ def stance_of(draft: Draft) -> Polarity | None:
     return None
 
 
+def _says_enough(clause: Clause) -> bool:
+    """As a measure, and not as in "enough pulling"."""
+    return any(piece.text == "enough" and piece.role is not Role.CEASE for piece in clause)
+
+
 def _is_main(draft: Draft) -> bool:
     """As in "after that cut it", where the aside has no verb of its own."""
     clause = draft.clause
     if clause.mood:
         return False
-    has_object = any(piece.role in (Role.PRONOUN, *NOUNS) for piece in clause.lead)
+    has_object = bool(clause.lead.having(Role.PRONOUN, *NOUNS))
     commands = draft.has_verb and draft.is_in_form("base") and not clause.having(Role.MODAL)
     return (has_object and commands) or any(piece.words[-1] == "is" for piece in clause.lead)
 
@@ -65,7 +71,7 @@ def _aside(draft: Draft) -> Polarity | None:
         return "dont"
     if draft.action is None or clause.is_in_mood(Role.OTHER) or draft.is_a("perception"):
         return None
-    if clause.harms and clause.is_in_mood(Role.FUTURE, Role.DOING, Role.WARNING):
+    if clause.has_a("harm") and clause.is_in_mood(Role.FUTURE, Role.DOING, Role.WARNING):
         return "dont"
     if Role.CONDITION in clause.links:
         return _supposition(draft)
@@ -78,7 +84,7 @@ def _aside(draft: Draft) -> Polarity | None:
         return None
     if before.halts and draft.is_irreversible and not draft.is_in_form("third") and Role.PAUSE not in clause.links:
         return "dont"  # "Wait for the clip before you cut".
-    if before.polarity == "dont" and before.clause.says("too") and before.clause.pieces[-1].role is Role.TO:
+    if before.polarity == "dont" and before.clause.says("too") and before.clause[-1].role is Role.TO:
         return "dont"  # "It's too close to the vein to buzz".
     if Role.ALONG in clause.links and before.polarity == "do" and not draft.is_a("harm", "light"):
         return "do"  # "Rotate as you pull".
@@ -90,29 +96,28 @@ def _supposition(draft: Draft) -> Polarity | None:
     clause, before, sequel = draft.clause, draft.before, sequel_of(draft)
     if clause.having(Role.MODAL) or not clause.is_in_mood(Role.ORDER, Role.DOING, Role.OMISSION):
         return None
-    preamble = before.clause.pieces if before and Role.END not in clause.links else []
+    preamble = before.clause if before and Role.END not in clause.links else Clause()
     outcome = outcome_of(sequel) or outcome_of(preamble)
     if clause.is_negated or clause.is_in_mood(Role.OMISSION):
         if outcome == "good" and not foretells(draft):  # "It's best if you don't".
             return "dont"
-        return "do" if outcome == "bad" and not clause.harms and (foretells(draft) or not sequel) else None
+        return "do" if outcome == "bad" and not clause.has_a("harm") and (foretells(draft) or not sequel) else None
     if outcome == "bad":
         return "dont"
-    is_welcomed = before is not None and before.clause.is_in_mood(Role.OTHER, Role.FUTURE) and not sequel
-    if outcome == "good" and is_welcomed and not clause.harms:  # "It would be nice if you opened it".
+    is_welcomed = preamble.is_in_mood(Role.OTHER, Role.FUTURE) and not sequel
+    if outcome == "good" and is_welcomed and not clause.has_a("harm"):  # "It would be nice if you opened it".
         return "do"
-    is_promised = any(piece.role is Role.FUTURE for piece in sequel)
-    return "do" if is_promised and (outcome == "good" or not draft.is_irreversible) else None
+    return "do" if sequel.having(Role.FUTURE) and (outcome == "good" or not draft.is_irreversible) else None
 
 
 def _complains(draft: Draft) -> bool:
-    """As in "too much traction", "cutting is risky" and "cut nothing"."""
+    """As in "too much traction", "cutting is risky", "cut nothing" and "pull less"."""
     clause, rest = draft.clause, draft.clause.rest
     if clause.is_negated and clause.is_in_mood(Role.OTHER, Role.OMISSION):  # "It's not too deep".
         return False
-    faults = [piece for piece in clause.pieces if piece.role is Role.COMPLAINT or piece.text == "too close"]
-    faults += [piece for piece in rest[:1] if piece.text in ("nothing", "none", "nowhere")]
-    faults += [piece for piece in rest[:1] if piece.text == "less" and len(rest) == 1]
+    faults = [piece for piece in clause if piece.role is Role.COMPLAINT or piece.text == "too close"]
+    if rest and (rest[0].text in ("nothing", "none", "nowhere") or [piece.text for piece in rest] == ["less"]):
+        faults.append(rest[0])
     if faults and clause.mood is None and draft.has_verb and draft.is_in_form("base") and faults[0] in rest:
         return faults[0] is rest[0]  # An order stands, unless the fault is its own: "pull too hard and it tears".
     return bool(faults)
@@ -122,13 +127,13 @@ def _without(draft: Draft) -> Polarity:
     """ "Do it without pulling" forbids the pull. "Don't cut without looking" asks for the look."""
     clause, before = draft.clause, draft.before.polarity if draft.before else None
     is_needed = before == "dont" or (before is None and not clause.links) or clause.says("not")
-    return "do" if is_needed and not clause.harms else "dont"
+    return "do" if is_needed and not clause.has_a("harm") else "dont"
 
 
 def _is_judged(draft: Draft) -> bool:
     """Whether the action is the subject of its sentence: "pulling won't help", "cautery should be avoided"."""
     clause = draft.clause
-    if not draft.is_in_form("ing", "noun") or any(piece.role not in MODIFIERS for piece in clause.lead):
+    if not draft.is_in_form("ing", "noun") or not clause.lead.has_only(*MODIFIERS):
         return False
     if foretells(draft) and not draft.later[0].clause.links:  # "Burning | it will make it worse".
         return True
@@ -138,9 +143,9 @@ def _is_judged(draft: Draft) -> bool:
 def _judgement(draft: Draft) -> Polarity | None:
     rest = draft.clause.rest
     outcome = outcome_of(rest) or outcome_of(sequel_of(draft))
-    if outcome == "bad" or (outcome is None and any(piece.role is Role.NEGATOR for piece in rest)):
+    if outcome == "bad" or (outcome is None and rest.having(Role.NEGATOR)):
         return "dont"
-    is_compliment = any(piece.role is Role.PRAISE and not piece.is_in("benefit") for piece in rest)
+    is_compliment = rest.having(Role.PRAISE) and not rest.mentions("benefit")
     return "do" if outcome_of(rest) == "good" and (draft.clause.says("would", "will") or not is_compliment) else None
 
 
@@ -150,8 +155,8 @@ def _is_ruled_out(clause: Clause) -> bool:
     if not (mood and head) or mood.text not in _IMPERSONAL or head.is_a("harm", "perception", "particle"):
         return False
     link = max((at for at, piece in enumerate(lead) if piece.text in ("to", "of", "in", "for")), default=0)
-    opening, complement = Clause(pieces=lead[lead.index(mood) : link]), Clause(pieces=lead[link:])
-    outcome = outcome_of(opening.pieces) or ("bad" if opening.having(*NEGATIONS) else None)
+    opening, complement = Span(lead[lead.index(mood) : link]), Span(lead[link:])
+    outcome = outcome_of(opening) or ("bad" if opening.having(*NEGATIONS) else None)
     return outcome == ("good" if complement.having(*NEGATIONS) else "bad")
 
 
@@ -164,14 +169,10 @@ def _is_past(draft: Draft) -> bool:
     return draft.is_in_form("past") and not is_wished
 
 
-def _report(clause: Clause) -> Polarity | None:
-    return "dont" if clause.says("enough") or clause.harms else None
-
-
 def _omission(draft: Draft) -> Polarity | None:
     """What the trainee is not doing is wanted, unless it cannot be undone: "you're not cutting that"."""
     clause = draft.clause
-    if clause.harms:
+    if clause.has_a("harm"):
         return None
     refuses = draft.is_irreversible and draft.is_in_form("ing") and not clause.says("enough", "why")
     if refuses or clause.is_negated:
@@ -187,8 +188,9 @@ def _future(draft: Draft) -> Polarity | None:
     if draft.is_a("perception") and (clause.is_negated or not clause.says("look")):  # "You'll see it".
         return None
     if clause.is_negated:
-        return "dont" if is_trainee and draft.action and not clause.harms and not draft.is_a("hollow") else None
-    if clause.harms or _is_dangerous(draft) or clause.is_linked_by(Role.CONSEQUENCE, Role.ALTERNATIVE):
+        return "dont" if is_trainee and draft.action and not clause.has_a("harm") and not draft.is_a("hollow") else None
+    is_dangerous = draft.is_irreversible and (draft.is_on_vital_target or _follows_alarm(draft))
+    if clause.has_a("harm") or is_dangerous or clause.is_linked_by(Role.CONSEQUENCE, Role.ALTERNATIVE):
         return "dont"
     return "do" if is_trainee else None
 
@@ -202,13 +204,9 @@ def _is_blamed(draft: Draft) -> bool:
     persists = clause.says("keep", "still", "again") and draft.has_verb and not draft.is_a("light")
     is_interrupted = draft.is_in_form("ing") and _follows_alarm(draft)
     overdoes = draft.action is not None and bool(clause.having(Role.STRONG, Role.CEASE))
-    damages = clause.harms or (draft.is_irreversible and (bool(draft.targets) or _follows_alarm(draft)))
+    damages = clause.has_a("harm") or (draft.is_irreversible and (bool(draft.targets) or _follows_alarm(draft)))
     is_contrasted = any(other.offers_alternative for other in draft.later[:1])
     return damages or nears or persists or overdoes or is_interrupted or is_contrasted
-
-
-def _is_dangerous(draft: Draft) -> bool:
-    return draft.is_irreversible and (draft.is_on_vital_target or _follows_alarm(draft))
 
 
 def _follows_alarm(draft: Draft) -> bool:
@@ -218,7 +216,7 @@ def _follows_alarm(draft: Draft) -> bool:
 
 def _is_wanted(clause: Clause) -> bool:
     """As in "it needs more tension" and "that should be cut"."""
-    lead = Clause(pieces=clause.lead)
+    lead = clause.lead
     is_needed = lead.says("need", "needs") or (lead.says("be") and lead.says("should", "must", "to"))
     return is_needed and not (clause.mood and clause.mood.words[0] == "i")
 
@@ -226,9 +224,9 @@ def _is_wanted(clause: Clause) -> bool:
 def _describes(draft: Draft) -> bool:
     """Tells a statement with no pronoun, such as "the hook cuts the fat", from an order."""
     clause, action = draft.clause, draft.action
-    if action is None or _is_wanted(clause) or any(piece.is_bare_verb for piece in clause.lead):
+    if action is None or _is_wanted(clause) or clause.lead.has_bare_verb:
         return False
-    subjects = [piece for piece in clause.lead if piece.role in (*NOUNS, Role.PRONOUN, Role.UNKNOWN)]
+    subjects = clause.lead.having(*NOUNS, Role.PRONOUN, Role.UNKNOWN)
     if subjects and clause.having(Role.MODAL):  # "The vein can tear", but "the needle should go in".
         return not clause.is_negated and (subjects[-1].role is not Role.INSTRUMENT or action.form == "past")
     if subjects and subjects[0].words[-1] in ("hand", "arm"):  # "Left hand pulls" gives a hand its job.
@@ -241,6 +239,6 @@ def _describes(draft: Draft) -> bool:
     if subjects and action.is_verb and clause.lead[0].text == "the" and clause.lead[-1] is subjects[-1]:
         return not clause.having(Role.PRONOUN)  # "The scissors cut the vein", but "the vein buzz it".
     if action.form == "ing":
-        return not clause.says("more") and not any(piece.is_a("gentle") for piece in clause.lead)
+        return not clause.says("more") and not clause.lead.has_a("gentle")
     is_praised = action.form == "noun" and bool(clause.having(Role.PRAISE))
-    return is_praised or action.form == "third" or (not action.is_verb and any(p.is_auxiliary for p in clause.pieces))
+    return is_praised or action.form == "third" or (not action.is_verb and any(p.is_auxiliary for p in clause))
