@@ -210,3 +210,12 @@ def test_an_order_beside_a_prohibition_survives_a_model(tmp_path):
     reply = [("cut", None, "vas", "do"), ("cut", None, "ureter", "do")]
     found = by_model(tmp_path, "cut the vas but don't cut the ureter", reply)
     assert found == [(None, "cut", "seminal_vesicle_vas", "do"), (None, "cut", "ureter", "dont")]
+
+
+def test_the_command_names_the_mentions_that_the_ontology_lacks(tmp_path):
+    app, lines = Typer(), written(tmp_path, "lines.txt", "stay away from the nerve with the bipolar\n")
+    app.command()(commands.mine)
+    result = CliRunner().invoke(
+        app, [str(lines), "--out", str(tmp_path / "out.jsonl"), "--ontology", "cholecystectomy"]
+    )
+    assert result.output.endswith("lacks them: nerve (1).\n")

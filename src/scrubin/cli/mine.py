@@ -1,5 +1,6 @@
 """`scrubin mine`, `scrubin induce` and `scrubin define`."""
 
+from collections import Counter
 from pathlib import Path
 from typing import Annotated
 
@@ -55,6 +56,9 @@ def mine(
     triplets = [triplet for remark in remarks for triplet in remark.triplets]
     prohibitions = sum(triplet.polarity == "dont" for triplet in triplets)
     print(f"Wrote {out}. Utterances: {len(remarks)}. Triplets: {len(triplets)}. Prohibitions: {prohibitions}.")
+    if untagged := Counter(mention for triplet in triplets for mention in triplet.untagged):
+        commonest = ", ".join(f"{mention} ({count})" for mention, count in untagged.most_common(10))
+        print(f"Left null, since the ontology lacks them: {commonest}.")
 
 
 def induce(

@@ -36,6 +36,11 @@ class Mined(Advice):
     def advice(self) -> Advice:
         return Advice(**self.model_dump(exclude={"mentions"}))
 
+    @property
+    def untagged(self) -> list[str]:
+        """The mentions that the ontology lacks."""
+        return [mention for slot, mention in self.mentions if mention and not getattr(self, slot)]
+
     def has_action_of(self, other: "Mined") -> bool:
         """By its tag, or by the trainer's word where it has none."""
         return (self.action or self.mentions.action) == (other.action or other.mentions.action)
