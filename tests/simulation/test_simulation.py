@@ -11,10 +11,12 @@ from support.media import flat, write_video
 from scrubin.corpus.chapters import read_chapters
 from scrubin.errors import ScrubinError
 from scrubin.simulation import recording
+from scrubin.simulation.camera import SimulatedCamera
 from scrubin.simulation.drawing import Scene
 from scrubin.simulation.recording import write_case
 from scrubin.simulation.script import simulate
 from scrubin.video.file import VideoFiles
+from scrubin.video.frames import Sampler
 
 
 @given(st.integers(0, 10_000))
@@ -52,6 +54,16 @@ def test_the_video_has_its_phases_as_chapters(tmp_path):
     chapters = [(each.start, each.title) for each in read_chapters(tmp_path / "case.mp4")]
     assert chapters == [(0, "Exposure"), (2, "Division"), (4, "Closure")]
     assert VideoFiles([tmp_path / "case.mp4"]).duration == 6
+
+
+def test_the_camera_gives_the_frames_of_the_file(tmp_path):
+    script = simulate(0)
+    short = [each._replace(start=index / 2, end=index / 2 + 0.5) for index, each in enumerate(script.stretches)]
+    write_case(script := replace(script, stretches=short), tmp_path / "case.mp4")
+    sources = SimulatedCamera(script), VideoFiles([tmp_path / "case.mp4"])
+    drawn, read = (list(source.frames(Sampler(every=True))) for source in sources)
+    assert [frame.time for frame in drawn] == pytest.approx([frame.time for frame in read])
+    np.testing.assert_array_equal([frame.image for frame in drawn], [frame.image for frame in read])
 
 
 def test_a_second_run_adds_the_voice_and_spares_a_real_video(tmp_path, monkeypatch):

@@ -36,7 +36,7 @@ def demo(
 
     from scrubin.demonstration import demo as run_demo
 
-    print(f"Drawing a simulated case. {NOTICE}", file=sys.stderr)
+    print(f"This case is simulated. {NOTICE}", file=sys.stderr)
     return present(run_demo(**options))
 
 

@@ -17,12 +17,12 @@ from numpy.typing import NDArray
 
 from scrubin.errors import ScrubinError, reading
 from scrubin.progress import progress
-from scrubin.simulation.drawing import SIZE, Scene
+from scrubin.simulation.camera import add_video, film
 from scrubin.simulation.script import Mistake, Script, simulate
 from scrubin.storage import appearing_whole
 from scrubin.video.file import open_file
 
-_FPS, _RATE = 10, 22050  # The second is espeak-ng's.
+_RATE = 22050  # That of espeak-ng.
 _MARK = "Simulated by scrubin"
 _VOICES = {"narrator": "en-us", "trainer": "en-us+m3"}
 
@@ -56,20 +56,18 @@ def _chapters(script: Script) -> Iterator[Any]:
 
 
 def write_case(script: Script, path: Path, voiced: bool = False) -> None:
-    scene, track = Scene(script), _sound_track(script) if voiced else None
+    track = _sound_track(script) if voiced else None
     with appearing_whole(path) as draft, av.open(draft, "w") as container:
         container.metadata["comment"] = _MARK
         container.set_chapters(list(_chapters(script)))
-        video = container.add_stream("libx264", _FPS, {"preset": "ultrafast", "crf": "24"})
-        video.width, video.height = SIZE
+        video = add_video(container)
         if track is not None:
             audio = container.add_stream("aac", _RATE, layout="mono")
             sound = av.AudioFrame.from_ndarray(track[None], "s16", "mono")
             sound.sample_rate, sound.pts = _RATE, 0
             container.mux([*audio.encode(sound), *audio.encode()])
-        for number in range(round(script.duration * _FPS)):
-            container.mux(video.encode(av.VideoFrame.from_ndarray(scene.frame(number / _FPS), "rgb24")))
-        container.mux(video.encode())
+        for packet in film(script, video):
+            container.mux(packet)
 
 
 def _write_truth(script: Script, folder: Path, name: str) -> None:
