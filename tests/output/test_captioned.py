@@ -67,6 +67,28 @@ def test_the_border_is_masked_and_the_scope_is_not():
     assert (masked == image).all(axis=2)[from_centre < 285].mean() > 0.99
 
 
+@pytest.mark.parametrize("size", [(480, 854), (1080, 1920)])
+@pytest.mark.parametrize("border", [0, 12])
+def test_dark_tissue_is_kept_but_no_text_beside_it_or_on_it(size, border):
+    height, width = size
+    centre, radius = (width // 2, height // 2), height * 5 // 8
+    image = cv2.circle(flat(border, size), centre, radius, (28, 6, 6), -1)
+    cv2.circle(image, (width * 5 // 8, height // 2), height // 3, (170, 80, 70), -1)
+    tissue = cv2.circle(np.zeros(size, np.uint8), centre, radius - 12, 1, -1).astype(bool)
+    assert (mask_border(image) == image).all(axis=2)[tissue].mean() > 0.99
+    cv2.rectangle(image, (0, 0), (width // 7, height), (25, 25, 25), -1)  # A panel that is as dark as the tissue.
+    for row, colour in enumerate([(255, 255, 255), (0, 0, 200), (0, 90, 0)], 1):
+        for left in (5, width // 5):
+            cv2.putText(image, "DOE JANE", (left, row * height // 4), 0, 0.6, colour, 1)
+    assert mask_border(image)[:, : width * 2 // 5].max() <= 64
+
+
+@pytest.mark.parametrize("name", ["case18", "case26-a", "case43"])
+def test_real_clips_keep_their_dark_liver(data, name):
+    [image] = read_video(data / "clips" / f"{name}.mp4", 1, 1)
+    assert mask_border(image).any(axis=2)[image.max(axis=2) > 12].mean() > 0.97
+
+
 def test_a_title_card_is_masked_whole():
     card = cv2.putText(flat(0, (480, 854)), "DOE JANE", (250, 240), 0, 2, (255, 255, 255), 4)
     assert not mask_border(card).any()

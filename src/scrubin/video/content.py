@@ -64,9 +64,9 @@ def jpeg(image: Image, widest: int) -> bytes:
     return cv2.imencode(".jpg", shrunk(image, widest)[..., ::-1])[1].tobytes()
 
 
-def lit_pixels(image: Image, size: tuple[int, int], interpolation: int) -> NDArray[np.bool_]:
-    """Where the image, at that size, is brighter than a border."""
-    small = cv2.resize(image, size, interpolation=interpolation)
+def _lit_pixels(image: Image) -> NDArray[np.bool_]:
+    """Where a thumbnail of the image is brighter than a border."""
+    small = cv2.resize(image, _THUMBNAIL, interpolation=cv2.INTER_LINEAR)
     # NumPy's `max` over so short an axis is many times slower.
     return np.asarray(cv2.inRange(small, np.zeros(3), np.full(3, BORDER_LEVEL, float)) == 0)
 
@@ -86,7 +86,7 @@ class ContentTracker:
         self._recent: deque[NDArray[np.bool_]] = deque(maxlen=16)
 
     def update(self, image: Image) -> Area:
-        self._recent.append(lit_pixels(image, _THUMBNAIL, cv2.INTER_LINEAR))
+        self._recent.append(_lit_pixels(image))
         lit = np.mean(self._recent, axis=0) >= _LIT_FRAMES
         left, right = _longest_run(lit.mean(axis=0))
         top, bottom = _longest_run(lit.mean(axis=1))
