@@ -5,12 +5,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support.library import scripted, scripted_case, spans, store, untimed
 
-from scrubin import ScrubinError
+from scrubin import ScrubinError, Words
 from scrubin.library import corrections
+from scrubin.library.exporting import export
 from scrubin.library.lanes import corrected_lanes, name_at, names_by_second
 from scrubin.library.notes import add_comment, add_mask, remove_comment
 from scrubin.library.records import Correction, Run, Span
 from scrubin.library.review import events, observations, open_case, phase_ribbons
+from scrubin.library.searching import search
 from scrubin.library.store import NotFound
 from scrubin.library.trainees import trainee_progress, trainees
 
@@ -37,6 +39,24 @@ def test_a_moved_boundary_survives_another_models(library, later_boundary):
     store(library, 1, scripted(boundary=later_boundary))
     assert lane(library, "phase") == spans(phase_ribbons(library, [1])[1]) == [(0, 12.5, CALOT), (12.5, 30, CLIPPING)]
     assert [each for each in lane(library, "step") if each[1] > 10] == [(12.5, 30, "clipping")]
+
+
+def test_a_corrected_phase_restages_advice_and_takes_away_what_named_the_old_one(library, tmp_path):
+    scripted_case(library)
+    *before, summary = scripted(advice_at=(4,))
+    named = {1: "We are in the dissection of Calot's triangle.", 3: "The hook works in Calot's triangle."}
+    said = [Words(start=at, end=at + 1, text=text) for at, text in named.items()]
+    store(library, 1, [*sorted([*before, *said], key=lambda event: event.start), summary])
+    corrections.confirm(library, 1)
+    made = corrections.relabel(library, 1, "phase", 2, 10, "preparation")
+    assert [hit.start for hit in search("Calot", library, kind="words")] == [1]
+    assert open_case(library, 1).advice[0].feedback.evidence.phase == "preparation"
+    corrections.relabel(library, 1, "phase", 0, 2, None)
+    export(1, library, subtitles=tmp_path / "a.srt")
+    subtitles = (tmp_path / "a.srt").read_text()
+    assert ("Calot" in subtitles, "The hook is dissecting." in subtitles) == (False, True)
+    corrections.undo(library, 1, made.id)
+    assert [hit.start for hit in search("Calot", library, kind="words")] == [3]
 
 
 def test_renaming_takes_the_packs_spelling_and_can_be_undone(library):

@@ -8,9 +8,10 @@ from scrubin.coaching.scene import Scene
 from scrubin.events import Event, Feedback, Gap, Observation, State, Words
 from scrubin.library.cases import update
 from scrubin.library.indexing import refresh
-from scrubin.library.records import Advised, Lane, Outline, Run, Vocabulary
+from scrubin.library.records import Advised, Lane, Outline, Run, Said, Vocabulary
 from scrubin.library.store import Database
 from scrubin.narration.evidence import supported_claims
+from scrubin.narration.terms import Terms
 from scrubin.pack import Description
 
 _BRIDGED = 2  # Seconds of doubt that do not end an instrument's or a triplet's run.
@@ -18,13 +19,13 @@ _BRIDGED = 2  # Seconds of doubt that do not end an instrument's or a triplet's 
 
 class Digest:
     def __init__(self, about: Description) -> None:
-        self._about, self._scene = about, Scene(about)
+        self._about, self._scene, self._terms = about, Scene(about), Terms(about.procedure)
         self._minutes: dict[int, bytes] = {}
         self._minute, self._lines = 0, list[str]()
         self._runs: dict[tuple[Lane, str], list[list[float]]] = defaultdict(list)
         self._announced: list[State] = []
         self._observed: list[State] = []
-        self._words: list[Run] = []
+        self._words: list[Said] = []
         self._advice: list[Advised] = []
 
     def note(self, event: Event) -> None:
@@ -36,7 +37,8 @@ class Digest:
             case State():
                 self._announced.append(event)
             case Words():
-                self._words.append(Run(start=event.start, end=event.end, name=event.text))
+                phase = next((claim.phase for claim in self._terms.claims(event.text) if claim.phase), None)
+                self._words.append(Said(start=event.start, end=event.end, name=event.text, phase=phase))
             case Feedback():
                 self._advice.append(Advised(feedback=event))
         self._lines.append(event.model_dump_json())

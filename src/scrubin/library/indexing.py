@@ -6,7 +6,7 @@ search is ordered and narrowed without reading any row that it does not return.
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import get_args
 
 from scrubin.library.debriefs import corrected_debrief, standing_advice
@@ -25,7 +25,7 @@ def rows_of(first_case: int, last_case: int) -> tuple[int, int]:
     return first_case << CASE_SHIFT, ((last_case + 1) << CASE_SHIFT) - 1
 
 
-def _sentences(words: list[Run]) -> list[Run]:
+def _sentences(words: Iterable[Run]) -> list[Run]:
     """A pretrained narrator says a few words of a sentence in each second."""
     sentences: list[Run] = []
     for run in words:

@@ -8,7 +8,7 @@ from itertools import chain, pairwise
 from typing import NamedTuple, get_args
 
 from scrubin.curation.drafting import recipe_name
-from scrubin.library.records import Advised, Correction, Lane, Run, Span, Vocabulary
+from scrubin.library.records import Advised, Correction, Lane, Run, Said, Span, Vocabulary
 from scrubin.output.wording import plain
 from scrubin.procedure import Activity
 
@@ -100,6 +100,28 @@ def name_at(runs: list[Run], time: float) -> str | None:
     """In a lane whose runs do not overlap."""
     index = bisect_right(runs, time, key=lambda run: run.start) - 1
     return runs[index].name if index >= 0 and time < runs[index].end else None
+
+
+def _changes_at(time: float, before: Lanes, after: Lanes) -> dict[str, str | None]:
+    """The phase and the step, each only if corrections have made it another."""
+    names: dict[Lane, str | None] = {"phase": name_at(after["phase"], time), "step": name_at(after["step"], time)}
+    return {lane: name for lane, name in names.items() if name != name_at(before.get(lane, []), time)}
+
+
+def standing_words(words: list[Said], before: Lanes, after: Lanes) -> list[Said]:
+    """Without those that name a phase which has been corrected to another."""
+    return [
+        said
+        for said in words
+        if not said.phase or _changes_at(said.start, before, after).get("phase", said.phase) == said.phase
+    ]
+
+
+def restaged(advised: Advised, before: Lanes, after: Lanes) -> Advised:
+    """In the phase and the step as corrected."""
+    feedback = advised.feedback
+    evidence = feedback.evidence.model_copy(update=_changes_at(feedback.start, before, after))
+    return advised.model_copy(update={"feedback": feedback.model_copy(update={"evidence": evidence})})
 
 
 def names_by_second(runs: list[Run]) -> dict[int, list[str]]:

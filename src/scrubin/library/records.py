@@ -80,6 +80,13 @@ class Run(Record):
     corrected: bool = False
 
 
+class Said(Run):
+    """Words of the commentary."""
+
+    phase: str | None = None
+    """The one that they name."""
+
+
 class Span(Record):
     """What a person says of a stretch of a lane. Without a name, nothing holds there."""
 
@@ -135,7 +142,7 @@ class Outline(Record):
     """A case's events, made small enough to read at once."""
 
     lanes: dict[Lane, list[Run]] = {}
-    words: list[Run] = []
+    words: list[Said] = []
     advice: list[Advised] = []
     vocabulary: Vocabulary = Vocabulary()
 

@@ -9,7 +9,7 @@ from typing import TypeVar
 from scrubin.errors import reading
 from scrubin.events import Event, Observation, parse_event
 from scrubin.library.cases import Which, as_case, row_of
-from scrubin.library.lanes import corrected_lanes, judged_advice, respelled
+from scrubin.library.lanes import corrected_lanes, judged_advice, respelled, restaged, standing_words
 from scrubin.library.records import Case, Comment, Correction, Mask, Outline, Review, Run
 from scrubin.library.store import Database, Library
 
@@ -28,11 +28,12 @@ def review_of(database: Database, which: Which) -> Review:
     with reading(f"{case.name} is damaged in the library"):  # SQLite keeps no checksums.
         outline = Outline.model_validate_json(row["outline"]) if row else Outline()
     corrections = respelled(_notes(database, case.id, Correction), outline.vocabulary)
+    lanes = corrected_lanes(outline.lanes, corrections)
     return Review(
         case=case,
-        lanes=corrected_lanes(outline.lanes, corrections),
-        words=outline.words,
-        advice=judged_advice(outline.advice, corrections),
+        lanes=lanes,
+        words=standing_words(outline.words, outline.lanes, lanes),
+        advice=[restaged(each, outline.lanes, lanes) for each in judged_advice(outline.advice, corrections)],
         vocabulary=outline.vocabulary,
         comments=sorted(_notes(database, case.id, Comment), key=lambda comment: comment.time),
         corrections=corrections,
