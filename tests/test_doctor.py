@@ -13,7 +13,8 @@ def doctor(*arguments):
     return result.exit_code, {check["name"]: check for check in json.loads(result.stdout)}
 
 
-def test_a_fresh_machine_passes_and_nothing_is_downloaded(hub):
+def test_a_fresh_machine_passes_and_nothing_is_downloaded(hub, tmp_path, monkeypatch):
+    monkeypatch.setenv("SCRUBIN_CACHE", str(tmp_path / "prepared"))
     status, checks = doctor("cholecystectomy", "someone/pegs")
     assert status == 0
     assert {checks[name]["status"] for name in ("H.264", "sound", "images", "library")} == {"ok"}
@@ -21,6 +22,12 @@ def test_a_fresh_machine_passes_and_nothing_is_downloaded(hub):
     assert checks["pack someone/pegs"]["status"] == "note"
     assert not hub.asked
     assert not hub.cache.exists()
+
+
+def test_a_prepared_pack_is_ready_without_its_base_models(engine, tmp_path, monkeypatch):
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    assert not engine.pack.about.encoder.model.is_cached()
+    assert doctor("cholecystectomy")[1]["pack cholecystectomy"]["status"] == "ok"
 
 
 def test_a_damaged_cache_is_found(engine, tmp_path, monkeypatch):

@@ -1,6 +1,7 @@
 """`scrubin packs`: lists packs, describes them, and fetches what they need to run with no network."""
 
 import os
+import re
 from logging import getLogger
 from pathlib import Path
 from typing import Literal
@@ -8,9 +9,10 @@ from typing import Literal
 from pydantic import BaseModel
 
 from scrubin.errors import ScrubinError
-from scrubin.hub import Unreachable, repositories_with
+from scrubin.hub import Pretrained, Unreachable, repositories_with
 from scrubin.pack import COACH, MANIFEST, Pack, bundled_packs, download_pack, hub_source
 from scrubin.prepare import TOKENIZER, is_prepared
+from scrubin.vetting import CONFIG
 
 Status = Literal["ready", "downloaded", "not fetched"]
 """Of a pack's base models. Only `not fetched` needs a network; `downloaded` ones are prepared at the first run."""
@@ -80,9 +82,17 @@ def describe_pack(pack: str | Path) -> PackInfo:
 
 
 def _status(pack: Pack) -> Status:
-    if not (pack.about.encoder.model.is_cached() and pack.about.narrator.model.is_cached(TOKENIZER)):
-        return "not fetched"
-    return "ready" if is_prepared(pack) else "downloaded"
+    """What is prepared runs without its base models. A pretrained narrator is always read from the hub's cache."""
+    encoder, narrator = pack.about.encoder.model, pack.about.narrator.model
+    can_narrate = _is_known(narrator) if pack.has_narrator else narrator.is_cached(TOKENIZER)
+    if can_narrate and _is_known(encoder) and is_prepared(pack):
+        return "ready"
+    return "downloaded" if encoder.is_cached() and narrator.is_cached(TOKENIZER) else "not fetched"
+
+
+def _is_known(model: Pretrained) -> bool:
+    """Whether its commit can be told with no network."""
+    return bool(model.is_local or re.fullmatch("[0-9a-f]{40}", model.revision or "") or model.cached(CONFIG))
 
 
 def fetch_pack(pack: str | Path) -> PackInfo:
