@@ -75,7 +75,7 @@ def test_the_page_holds_all_it_needs_masks_the_border_and_keeps_text_as_text():
     page = debrief_page(debrief)
     assert re.findall(r'(?:src|href)="(\w+):', page) == ["data"]
     assert not re.search("<script|<b>", page)
-    assert all(text in page for text in ("{{ 7 * 7 }}", "Simulated", "Model-written.", "do: - / check / clips"))
+    assert all(text in page for text in ("{{ 7 * 7 }}", "Simulated", "Model-written.", "Do: check · clips"))
 
 
 def test_a_long_case_takes_no_more_memory():

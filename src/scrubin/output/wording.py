@@ -40,8 +40,8 @@ def stage_name(state: State) -> str:
 
 
 def triplet_name(advice: Advice) -> str:
-    parts = " / ".join(plain(name or "-") for name in advice.slots)
-    return f"do: {parts}" if advice.polarity == "do" else f"don't: {parts}"
+    parts = " · ".join(plain(name) for name in advice.slots if name)
+    return f"Do: {parts}" if advice.polarity == "do" else f"Don't: {parts}"
 
 
 def caption(said: Words | Feedback) -> str:
