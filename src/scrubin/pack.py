@@ -143,6 +143,8 @@ def _locate(pack: str | Path) -> Path:
         if source := hub_source(pack):
             manifest = source.cached(MANIFEST)
             return manifest.parent if manifest else download_pack(source)
+    if isinstance(pack, str) and pack.lower() in bundled_packs():
+        return _BUNDLED / pack.lower()
     raise ScrubinError(f"unknown pack {str(pack)!r}; give a pack's folder or one of: {', '.join(bundled_packs())}")
 
 

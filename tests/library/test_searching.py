@@ -6,7 +6,7 @@ from support.library import scripted, scripted_case, store
 from scrubin import ScrubinError, Words
 from scrubin.library import corrections
 from scrubin.library.notes import add_comment
-from scrubin.library.searching import search
+from scrubin.library.searching import search, unmatched_words
 from scrubin.library.store import Library
 
 
@@ -42,6 +42,13 @@ def test_words_and_triplets_are_found_at_their_moments(three):
 )
 def test_a_search_can_be_narrowed(three, query, options, expected):
     assert found(query, three, **options) == expected
+
+
+def test_function_words_count_only_alone_and_the_words_that_match_nothing_are_told(three):
+    assert found("when the hook dissects", three) == found("hook dissects", three) != []
+    assert found("the", three) != []
+    assert unmatched_words("when the hook disects gall bladder", three) == ["disects", "gall", "bladder"]
+    assert unmatched_words("hook clipper", three) == []
 
 
 @pytest.mark.parametrize("query", ["hook OR clipper", "hook NOT x", "text:hook", "ho*", "", '"', "'; DROP TABLE cases"])

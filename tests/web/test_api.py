@@ -50,6 +50,19 @@ def test_names_as_systems_write_them_are_listed_added_and_told_apart(tmp_path, r
             assert client.post("/api/cases", content=body, headers=JSON).status_code == status
 
 
+def test_cuts_that_do_not_fit_an_upload_are_refused(empty):
+    for cuts in ([9], [5, 3], [3, 3]):
+        assert empty.post("/api/uploads", params={"filename": "a", "cuts": cuts}, content=bytes(9)).status_code == 400
+
+
+def test_files_in_a_folder_are_joined(empty, recordings):
+    paths = [str(recordings / name) for name in ("first.mp4", "short.mp4")]
+    empty.post("/api/cases", json={"paths": paths[1:], "pack": None})
+    [added] = empty.post("/api/cases", json={"paths": paths, "pack": None, "join": True}).json()
+    assert (added["case"]["files"], added["case"]["duration"]) == (paths, 33)
+    assert added["remark"].endswith("stay: short.")
+
+
 def test_a_recording_is_served_as_video_whatever_its_name(empty, recordings):
     empty.post("/api/uploads?filename=page.html", content=(recordings / "short.mp4").read_bytes())
     assert empty.get("/api/cases/1/video").headers["content-type"] == "video/mp4"

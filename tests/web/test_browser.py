@@ -72,6 +72,25 @@ def test_a_clip_is_added_processed_reviewed_and_deleted(empty, visit, recordings
     expect(page.get_by_text("Your library is empty")).to_be_visible()
 
 
+def test_uploaded_parts_become_one_case_and_a_misspelt_word_is_named(empty, visit, recordings, tmp_path):
+    sources = {"part10.mp4": "short.mp4", "part9.mp4": "first.mp4"}
+    parts = [shutil.copy(recordings / source, tmp_path / name) for name, source in sources.items()]
+    page = visit(empty)
+    press(page, "Add recordings")
+    page.get_by_label("Recordings", exact=True).set_input_files(parts)
+    page.get_by_label("These files are one case").check()
+    page.get_by_label("Pack").select_option("pegs")
+    press(page, "Add")
+    expect(page.locator(".status")).to_have_text("Ready")
+    [case] = empty.get("/api/cases").json()
+    stored = [(tmp_path / "library" / name).read_bytes() for name in case["files"]]
+    assert (case["name"], case["duration"]) == ("part9", 33)
+    assert stored == [part.read_bytes() for part in reversed(parts)]
+    page.get_by_label("Search all cases").fill("when placing pegz")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("No case has “pegz”.")).to_be_visible()
+
+
 def test_a_boundary_a_step_a_triplet_and_advice_are_corrected(stocked, visit):
     page, before = visit(stocked, "#/case/1?t=5"), lane(stocked, "phase")
     page.get_by_role("tab", name="Correct").click()
@@ -189,6 +208,8 @@ def test_a_stretch_is_shortened_and_a_case_is_found_by_its_folder_and_renamed(st
     page.keyboard.press("l")
     page.keyboard.press("ArrowLeft")
     press(page, "Change the phase")
+    page.get_by_label("To", exact=True).fill("0.20")
+    expect(page.locator("dialog input:invalid")).to_have_count(1)
     page.get_by_label("To", exact=True).fill("0:20")
     press(page, "Save")
     expect(page.locator(".history .run")).to_have_count(2)

@@ -43,6 +43,8 @@ def add(
     from scrubin.api import chosen_pack
     from scrubin.errors import ScrubinError
     from scrubin.library import adding
+    from scrubin.library.intake import remark_on_parts
+    from scrubin.library.store import Library
 
     if no_pack and pack:
         raise ScrubinError("give --pack or --no-pack, not both")
@@ -63,5 +65,7 @@ def add(
             on_event=bar.watched,
             on_added=_report,
         )
+    if join and results and results[0].case and (remark := remark_on_parts(Library(library), results[0].case)):
+        print(remark, "`scrubin cases delete NAME` removes one.", file=sys.stderr)
     if any(added.error for added in results):
         raise Exit(1)

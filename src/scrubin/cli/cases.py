@@ -3,7 +3,7 @@
 import sys
 from typing import Annotated
 
-from typer import Argument, Exit, Option, Typer
+from typer import Argument, Exit, Option, Typer, confirm
 
 from scrubin.cli import cases_packs
 from scrubin.cli.library_options import (
@@ -74,14 +74,24 @@ def edit(
     edit_case(opened(library), case, details_of(name=name, procedure=procedure, trainee=trainee, date=date, tags=tags))
 
 
+def _is_at_a_terminal() -> bool:
+    return sys.stdin is not None and sys.stdin.isatty()
+
+
 @app.command()
-def delete(case: CaseName, library: LibraryFolder = None) -> None:
+def delete(
+    case: CaseName,
+    library: LibraryFolder = None,
+    yes: Annotated[bool, Option("--yes", "-y", help="Do not ask first. Only a terminal is asked.")] = False,
+) -> None:
     """Delete a case and all that derives from it. A recording outside the library stays."""
     from scrubin.library.cases import find_case
     from scrubin.library.deleting import delete_case
 
     found = opened(library)
     name = find_case(found, case).name
+    if not yes and _is_at_a_terminal():
+        confirm(f"Delete {name}, with its corrections and comments? This cannot be undone.", abort=True, err=True)
     kept = delete_case(found, case)
     print(f"Deleted {name}.")
     for pack in kept:

@@ -30,9 +30,12 @@ def export(
 
     from scrubin.errors import reading
     from scrubin.library import exporting
+    from scrubin.library.cases import find_case
+    from scrubin.library.notes import clipped
     from scrubin.library.privacy import blanked
     from scrubin.library.review import open_case
     from scrubin.library.store import Library
+    from scrubin.output.wording import timestamp
     from scrubin.times import format_time, parse_time
 
     del options["preview"]
@@ -42,6 +45,9 @@ def export(
     if not preview:
         for path in exporting.export(**options):
             print(f"Wrote {path}")
+        if (start or end) and (video or clip or subtitles or chapters or csv):
+            first, last = clipped(find_case(Library(library), case), options["start"] or 0, options["end"])
+            print(f"Exported {timestamp(first)} to {timestamp(last)}, which is {round(last - first, 3):g} s.")
     if preview or video or clip:
         runs = blanked(open_case(Library(library), case), identified)
         lines = [f"Blanked: {format_time(run.start)} to {format_time(run.end)} ({run.name})" for run in runs]

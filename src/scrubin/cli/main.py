@@ -7,7 +7,7 @@ import sys
 from io import TextIOWrapper
 from typing import Annotated
 
-from typer import Exit, Option, Typer
+from typer import Argument, Exit, Option, Typer
 
 from scrubin.cli import cases, evaluate, packs
 from scrubin.cli.add import add
@@ -40,6 +40,11 @@ for command in _USING + _BUILDING:
     app.command(short_help=str(command.__doc__).partition("\n")[0])(command)  # By default it would be cut short.
 for name, group in {"packs": packs.app, "cases": cases.app, "eval": evaluate.app}.items():
     app.add_typer(group, name=name, short_help=group.info.help)
+
+
+@app.command("help", hidden=True)
+def _help(command: Annotated[list[str] | None, Argument()] = None) -> None:
+    app([*(command or []), "--help"], prog_name="scrubin")
 
 
 def _print_version(is_asked: bool) -> None:

@@ -35,7 +35,9 @@ def search(
     elif hits:
         rows = [(hit.case, format_time(hit.start), hit.kind, one_line(hit.text) + " *" * hit.corrected) for hit in hits]
         print_table((), rows)
-    else:
-        print("Nothing found.", file=sys.stderr)
+    if not hits:
+        unmatched = ", ".join(f'"{word}"' for word in searching.unmatched_words(" ".join(query), library))
+        cause = f"No case has {unmatched}." if unmatched else "Every word and filter must match within one moment."
+        print("Nothing found.", cause, file=sys.stderr)
     if len(hits) == limit:
         print(f"These are the first {limit}; see --limit.", file=sys.stderr)

@@ -1,8 +1,11 @@
 """Notes recordings as cases, without processing them."""
 
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
+
+import av
 
 from scrubin.errors import ScrubinError, Unavailable, reading
 from scrubin.library.cases import as_case, create_case, find_case, row_of, update
@@ -12,7 +15,9 @@ from scrubin.library.packs import open_pack, use_pack
 from scrubin.library.records import Case, Details
 from scrubin.library.store import Busy, Database, Library
 from scrubin.times import within_a_case
-from scrubin.video.file import VideoFiles
+from scrubin.video.decoding import Decoding
+from scrubin.video.file import VideoFiles, open_file
+from scrubin.video.frames import Sampler
 
 
 class Added(NamedTuple):
@@ -29,8 +34,16 @@ def _check_is_file(path: Path) -> None:
             raise ValueError("the folder holds no videos" if path.is_dir() else "not a regular file")
 
 
+def _check_is_moving(path: Path) -> None:
+    with open_file(path) as container, reading(path, av.FFmpegError):
+        if len(list(islice(Decoding(container).frames(Sampler(every=True, widest=16)), 2))) < 2:
+            raise ValueError("this is a still picture, not a recording")
+
+
 def _duration(paths: list[Path]) -> float | None:
     duration = VideoFiles(paths).duration
+    for path in paths:
+        _check_is_moving(path)
     with reading(paths[0]):
         return duration and round(within_a_case(duration), 3)
 
@@ -38,6 +51,16 @@ def _duration(paths: list[Path]) -> float | None:
 def _case_with(database: Database, files: list[Original]) -> int | None:
     row = database.execute("SELECT id FROM cases WHERE content = ?", [content_of(files)]).fetchone()
     return row["id"] if row else None
+
+
+def remark_on_parts(library: Library, case: Case) -> str | None:
+    """Joining files leaves alone any cases that were made of them singly, and that should not pass unnoticed."""
+    if len(case.files) < 2:
+        return None
+    with library.reading() as database:
+        query = "SELECT name FROM cases WHERE id != ? AND instr(?, content) ORDER BY id"
+        names = [name for [name] in database.execute(query, [case.id, row_of(database, case)["content"]])]
+    return f"Parts of {case.name} are also cases of their own, which stay: {', '.join(names)}." if names else None
 
 
 class Intake:

@@ -22,15 +22,30 @@ _QUERY = f"""
     ORDER BY rowid DESC
 """
 _POSSESSIVE = re.compile(r"(?<=\w)['\u2019]s\b", re.IGNORECASE)
+_FUNCTION_WORDS = re.compile(
+    "an?|the|this|that|these|those|and|or|of|to|in|on|at|by|for|from|with|into|during|is|are|was|were|be|been|being"
+    "|do|does|did|has|have|had|when|where|what|which|who|how|while|it|its|we|me|my|our|you|your|there"
+)
+"""None of them turns a meaning round, as "not" and "without" do."""
 
 
-def _quoted_words(query: str) -> str:
-    """FTS5's own tokeniser finds the words, as it did in the index. They are quoted, so that none is syntax."""
+def _words(query: str) -> list[str]:
+    """FTS5's own tokeniser finds them, as it did in the index. Function words count only if there is no other."""
+    if len(query) > LONGEST_QUERY:
+        raise ScrubinError(f"a query may have up to {LONGEST_QUERY} characters")
     with closing(sqlite3.connect(":memory:")) as scratch:
         scratch.execute("CREATE VIRTUAL TABLE query USING fts5(text, tokenize = 'unicode61 remove_diacritics 2')")
-        scratch.execute("CREATE VIRTUAL TABLE words USING fts5vocab(query, row)")
+        scratch.execute("CREATE VIRTUAL TABLE words USING fts5vocab(query, instance)")
         scratch.execute("INSERT INTO query VALUES (?)", [_POSSESSIVE.sub("", query.encode(errors="replace").decode())])
-        return " ".join(f'"{word}"' for [word] in scratch.execute("SELECT term FROM words"))
+        words = [word for [word] in scratch.execute("SELECT term FROM words GROUP BY term ORDER BY min(offset)")]
+    return [word for word in words if not _FUNCTION_WORDS.fullmatch(word)] or words
+
+
+def unmatched_words(query: str, library: Named = None) -> list[str]:
+    """The words of `query` that are nowhere in the library, and so keep it from finding anything."""
+    with Library.of(library).reading() as database:
+        lookup = "SELECT 1 FROM phrases WHERE phrases MATCH ?"
+        return [word for word in _words(query) if not database.execute(lookup, [f'"{word}"']).fetchone()]
 
 
 def _hits(rows: Iterable[sqlite3.Row], names: dict[int, str], per_case: int | None) -> Iterator[Hit]:
@@ -60,10 +75,9 @@ def search(
 ) -> list[Hit]:
     """The moments whose sentence, phase, step, triplet, advice or comment has every word of `query`, in any form.
 
-    The case that was added last comes first, and its hits are in order of time.
+    Words such as "the" are passed over. The case that was added last comes first, and its hits are in order of time.
     """
-    if len(query) > LONGEST_QUERY:
-        raise ScrubinError(f"a query may have up to {LONGEST_QUERY} characters")
+    words = " ".join(f'"{word}"' for word in _words(query))  # Quoted, so that none is syntax.
     if not all(0 <= number <= MOST_HITS for number in (limit, offset, per_case or 0)):
         raise ScrubinError(f"limits and offsets run from 0 to {MOST_HITS}")
     if kind and kind not in KINDS:
@@ -74,7 +88,7 @@ def search(
         if case is not None:
             only = row_of(database, case)["id"]
             names = {only: names[only]} if only in names else {}
-        if not (names and (words := _quoted_words(query))):
+        if not (names and words):
             return []
         first, last = rows_of(min(names), max(names))
         narrowed = {"cases": json.dumps(list(names)), "kind": KINDS.index(kind) if kind else None}

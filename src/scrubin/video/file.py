@@ -36,8 +36,15 @@ def open_file(path: Path, kind: str = "a video") -> InputContainer:
     try:
         return av.open(file_url(path), options=_THIS_FILE_ONLY, metadata_errors="replace")
     except av.FFmpegError as error:
-        cause = "it is damaged, far too large, or a playlist" if error.errno == errno.EINVAL else error.strerror
-        raise ScrubinError(f"{path}: not {kind} that can be read ({cause})") from error
+        raise ScrubinError(f"{path}: not {kind} that can be read ({_cause(path, error)})") from error
+
+
+def _cause(path: Path, error: av.FFmpegError) -> str | None:
+    if isinstance(error, av.InvalidDataError | av.EOFError):
+        with reading(path), path.open("rb") as file:
+            if file.read(8).endswith(b"ftyp"):  # An MP4 or a MOV, whose index is written last.
+                return "its index is missing or damaged, as when a power failure or an unfinished copy cuts a file off"
+    return "it is damaged, far too large, or a playlist" if error.errno == errno.EINVAL else error.strerror
 
 
 def _checked_length(path: Path) -> float | None:

@@ -1,6 +1,8 @@
 """Adding recordings: from an added folder, or by upload."""
 
+import os
 import re
+import shutil
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
@@ -8,11 +10,11 @@ from typing import Annotated
 import anyio
 from fastapi import APIRouter, Depends, HTTPException, Query, Request
 from fastapi.concurrency import run_in_threadpool
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, PositiveInt, StrictBool
 from starlette.requests import ClientDisconnect
 
 from scrubin.errors import ScrubinError, Unavailable, reading
-from scrubin.library.intake import Intake
+from scrubin.library.intake import Intake, remark_on_parts
 from scrubin.library.records import Case, Details
 from scrubin.output.wording import one_line
 from scrubin.web.access import Entry
@@ -27,32 +29,55 @@ class Adding(BaseModel):
     paths: list[str] = Field(min_length=1, description="Files or folders, under the folders that were added.")
     pack: str | None = Field(description="Null makes a case to label from nothing.")
     details: Details = Details()
+    join: StrictBool = Field(default=False, description="The files are the parts of one case, in order.")
 
 
 class Upload(Details):
     filename: str = Field(max_length=255)
     pack: str | None = Field(default=None, description="Without one, a case to label from nothing.")
+    cuts: list[PositiveInt] = Field(
+        default=[], max_length=1000, description="For a case in several files: the byte at which each later one starts."
+    )
 
 
 class Added(BaseModel):
     case: Case | None = None
     is_new: bool = Field(default=False, description="False if the library knew the recording by its content.")
     error: str | None = None
+    remark: str | None = None
 
 
 class Limits(BaseModel):
     upload_bytes: int
 
 
-def _enqueued(site: Site, paths: list[Path], pack: str | None, details: Details, move: bool = False) -> list[Added]:
+def _enqueued(
+    site: Site, cases: list[list[Path]], pack: str | None, details: Details, move: bool = False
+) -> list[Added]:
     intake, results = Intake(site.library, pack, details, move=move), []
-    for path in paths:
-        added = intake.take([path])
-        results.append(Added(case=added.case, is_new=added.is_new, error=added.error and one_line(added.error)))
+    for files in cases:
+        _, case, is_new, error = intake.take(files)
+        remark = remark_on_parts(site.library, case) if case else None
+        results.append(Added(case=case, is_new=is_new, error=error and one_line(error), remark=remark))
         site.processor.wake()
         if site.is_closing:  # Reading a whole drive takes hours.
             raise Unavailable("the server was stopped; add the rest again later")
     return results
+
+
+def _cut_up(path: Path, cuts: list[int]) -> list[Path]:
+    """From the end, so that only one part at a time is on the disk twice."""
+    later: list[Path] = []
+    with reading(path.name), path.open("r+b") as whole:
+        if cuts != sorted(cuts) or any(cut >= path.stat().st_size for cut in cuts):
+            raise ValueError("the cuts must be in order, and within the upload")
+        for number, cut in reversed(list(enumerate(cuts, 2))):
+            later.insert(0, path.with_name(f"part {number} of {path.name[-50:]}"))
+            whole.seek(cut)
+            with later[0].open("xb") as part:
+                shutil.copyfileobj(whole, part)
+            whole.truncate(cut)
+    return [path, *later]
 
 
 def _scratch(site: Here) -> Iterator[Path]:
@@ -81,7 +106,7 @@ def add_cases(site: Here, adding: Adding) -> list[Added]:
     pack = site.access.pack(adding.pack) if adding.pack else None
     if not (paths := [path for named in adding.paths for path in site.access.videos(named)]):
         raise ScrubinError("there is no video in that folder")
-    return _enqueued(site, paths, pack, adding.details)
+    return _enqueued(site, [paths] if adding.join else [[path] for path in paths], pack, adding.details)
 
 
 @router.post("/uploads", status_code=202, max_body_size=2**62, openapi_extra=_BYTES)
@@ -102,7 +127,8 @@ async def upload_case(site: Here, upload: Annotated[Upload, Query()], request: R
                     raise too_large
                 await file.write(chunk)
     given = {key: value for key, value in upload if key in Details.model_fields and value}
-    [added] = await run_in_threadpool(_enqueued, site, [path], pack, Details(**given), move=True)
+    files = await run_in_threadpool(_cut_up, path, upload.cuts)
+    [added] = await run_in_threadpool(_enqueued, site, [files], pack, Details(**given), move=True)
     if added.error:
-        raise ScrubinError(added.error.replace(str(path), name))
+        raise ScrubinError(added.error.replace(f"{scratch}{os.sep}", ""))
     return added

@@ -30,6 +30,12 @@ def search_cases(site: Here, search: Annotated[Search, Query()]) -> list[Hit]:
     return searching.search(search.q, site.library, **search.model_dump(exclude={"q"}))
 
 
+@router.get("/search/unmatched")
+def list_unmatched_words(site: Here, q: str) -> list[str]:
+    """The words of a query that no case has."""
+    return searching.unmatched_words(q, site.library)
+
+
 @router.get("/trainees")
 def list_trainees(site: Here) -> list[str]:
     return trainees.trainees(site.library)

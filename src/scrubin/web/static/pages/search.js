@@ -53,7 +53,11 @@ export default async function search({ options }) {
   const narrow = ([value, text]) =>
     button(null, text, () => go("search", "", { q, kind: value }),
       { class: "small", "aria-pressed": `${value === kind}` });
-  const none = empty("search", "Nothing was found", "Every word must match within one moment. Try fewer words.");
+  const unmatched = found.length ? [] : await get("search/unmatched", { q });
+  const cause = unmatched.length
+    ? `No case has ${unmatched.map((word) => `“${word}”`).join(", ")}. Check the spelling, or try another word.`
+    : "Every word must match within one moment. Try fewer words.";
+  const none = empty("search", "Nothing was found", cause);
   return [
     heading(`Results for “${q}”`, total),
     h("div", { class: "row" }, Object.entries(KINDS).map(narrow)),

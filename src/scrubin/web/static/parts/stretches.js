@@ -3,7 +3,11 @@ import { field, input } from "./controls.js";
 import { h } from "./dom.js";
 import { clock } from "./format.js";
 
-const CLOCK = { pattern: "(\\d+:){0,2}\\d+(\\.\\d+)?", required: true, title: "A time, such as 1:15", class: "time" };
+// A fraction needs a colon before it, since 1.15 is far more often meant as 1:15.
+const CLOCK = {
+  pattern: "\\d+((:[0-5]?\\d){1,2}(\\.\\d+)?)?", required: true, class: "time",
+  title: "Minutes and seconds with a colon, such as 1:15",
+};
 
 const parseClock = (text) => text.split(":").reduce((sum, part) => 60 * sum + Number(part), 0);
 
