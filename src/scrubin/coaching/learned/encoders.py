@@ -69,7 +69,7 @@ def _from_timm(name: str, device: torch.device) -> Encoder:
     try:
         import timm
     except (ImportError, RuntimeError) as error:  # The second is torchvision's, beside a torch that it does not fit.
-        raise ScrubinError(f"timm does not load ({error}); install it with `pip install scrubin[timm]`") from error
+        raise ScrubinError(f"timm does not load ({error}); install scrubin with its `timm` extra") from error
     with reading(f"timm:{name}", RuntimeError):
         if not (repository := getattr(timm.get_pretrained_cfg(name), "hf_hub_id", None)):
             raise ValueError("timm has no such model with weights on huggingface.co")
