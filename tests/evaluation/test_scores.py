@@ -1,7 +1,7 @@
 import pytest
 from support.sample import PROCEDURE, observation
 
-from scrubin import Observation, Words
+from scrubin import Observation, State, Words
 from scrubin.corpus.labels import Case, Label
 from scrubin.evaluation.scores import Run, appearances, narration_scores, perception_scores
 from scrubin.procedure import Activity
@@ -42,3 +42,9 @@ def test_words_are_scored_against_their_own_second():
     events = [Words(start=1, end=2, text="The hook and the clipper are in view.")]
     scores = narration_scores([Run(Case("1", labels, []), events)], PROCEDURE)
     assert (scores["named_precision"], scores["appearances_named"]) == (0.5, 0.5)
+
+
+def test_a_state_counts_though_its_own_second_has_no_label():
+    state = State(start=1, end=2, phase="preparation", step=None, confidence=1)
+    case = Case("1", [Label("1", time, phase="preparation") for time in (0, 5)], [])
+    assert narration_scores([Run(case, [state])], PROCEDURE)["state_accuracy"] == 0.5

@@ -1,11 +1,14 @@
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from scrubin.corpus.labels import Case, Label
+from scrubin.perception.instruments import InstrumentScaling
 from scrubin.perception.phase import PhaseEvidence, PhaseFilter
 from scrubin.procedure import Procedure
+from scrubin.training.calibrate import HeldOut, dependable
 from scrubin.training.workflow import STAGES, learn_workflow
 
 PHASES = ["open", "dissect", "clip", "free", "close"]
@@ -68,3 +71,16 @@ def test_it_can_go_back():
 
 def test_a_slight_bias_does_not_add_up():
     assert set(follow((NOTHING, 200), (HOOK, 300), scene=(0, 0, 0, 0.5, 0))[220:]) == {"dissect"}
+
+
+def test_phases_of_a_few_seconds_keep_their_length():
+    brief = Case("1", [], [(second, PHASES[second // 10]) for second in range(50)])
+    transitions = learn_workflow([brief] * 3, PROCEDURE).after(1, np.ones(2))
+    assert (1 / (1 - np.diag(transitions)[:STAGES])).sum() == pytest.approx(10, rel=0.1)
+
+
+@pytest.mark.parametrize(("cases", "awaited"), [(3, [0, 0]), (10, [1, 0])])
+def test_a_phase_waits_only_for_an_instrument_that_the_heads_were_seen_to_find(cases, awaited):
+    logits = np.array([[9.0, -9], [-9, 1]])  # The hook is plain to see, and the clipper doubtful.
+    held = HeldOut(case(), SimpleNamespace(instruments=logits), None, None)
+    assert dependable([held] * cases, InstrumentScaling(np.ones(1), np.zeros(2)), PROCEDURE).tolist() == awaited

@@ -126,13 +126,12 @@ def appearances(frames: list[Label], instrument: str) -> Iterator[range]:
 def _narration_outcomes(run: Run, procedure: Procedure, terms: Terms) -> Iterator[tuple[str, bool]]:
     """A score's name and whether the narrator was right, for each thing that the labels can check."""
     said = {int(event.start): terms.claims(event.text) for event in run.events if isinstance(event, Words)}
-    states = {int(event.start): event.phase for event in run.events if isinstance(event, State)}
-    phase = None
+    states = [event for event in run.events if isinstance(event, State)]
     named: set[tuple[int, str]] = set()
     for label in run.case.frames:
         second = int(label.time)
-        phase = states.get(second, phase)
         if label.phase:
+            phase = next((state.phase for state in reversed(states) if state.start <= second), None)
             yield "state_accuracy", phase == label.phase
         for claim in said.get(second, ()):
             for name in (claim.instrument, claim.target):

@@ -15,6 +15,11 @@ _TOLERATED = 1.0  # Nats below the likeliest phase.
 _SCENE_FLOOR = 0.15  # The scene head has seen few cases, so it may lean but never veto.
 
 
+def sighted(chances: Floats) -> Floats:
+    """How far each chance counts as an instrument's appearance."""
+    return chances**_DOUBT
+
+
 @dataclass(frozen=True)
 class PhaseEvidence:
     usage: Floats
@@ -44,7 +49,7 @@ class PhaseFilter:
         """The chance of each phase, given the chance of each instrument and the phase head's logits."""
         elapsed = math.inf if self._second is None else second - self._second
         moved = self._belief @ self._workflow.after(second - (self._second or 0), self._appeared)
-        self._appeared = np.maximum(self._appeared, instruments**_DOUBT)
+        self._appeared = np.maximum(self._appeared, sighted(instruments))
         self._second, self._windows = second, self._windows + 1
 
         def freshness(seconds: float) -> float:

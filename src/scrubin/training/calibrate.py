@@ -1,7 +1,7 @@
 """Fits the calibration on what the heads made of cases that they were not trained on."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.optimize import minimize
@@ -11,15 +11,16 @@ from scrubin.corpus.labels import Case
 from scrubin.pack import Description
 from scrubin.perception.calibration import Calibration
 from scrubin.perception.instruments import InstrumentScaling, Smoother
-from scrubin.perception.phase import PhaseEvidence
+from scrubin.perception.phase import PhaseEvidence, sighted
 from scrubin.perception.sight import Sight
 from scrubin.perception.stages import membership, stage_filter
 from scrubin.perception.triplets import Activities, TripletEvidence
+from scrubin.perception.workflow import Workflow
 from scrubin.procedure import Procedure
 from scrubin.training.familiarity import as_watched, fit_familiarity
 from scrubin.training.heads import stage_truth
 from scrubin.training.priors import instrument_usage, usual_activities
-from scrubin.training.workflow import learn_stages
+from scrubin.training.workflow import NEARLY_ALL, learn_stages
 
 _MOST_CASES = 12  # Plenty for three weights, and each costs a pass of the filter at every step of the search.
 _CLIP_FRAMES, _CLIP_STRIDE, _CLIP_WEIGHT = 8, 20, 0.3
@@ -70,12 +71,34 @@ def _fit_scaling(held_out: list[HeldOut], cases: list[Case], procedure: Procedur
     return InstrumentScaling(fitted[:1], offsets)
 
 
+def dependable(held_out: list[HeldOut], scaling: InstrumentScaling, procedure: Procedure) -> Floats:
+    """1 for each instrument that the filter sights, in nearly every case, in the first phase that has it."""
+    sightings, cases = np.zeros((2, len(procedure.instruments)))
+    for each in held_out:
+        frames, seen = each.case.frames, sighted(scaling.chances(each.smoothed()))
+        for column, name in enumerate(procedure.instruments):
+            if shown := [row for row, label in enumerate(frames) if label.instruments.get(name)]:
+                rows = [row for row in shown if frames[row].phase == frames[shown[0]].phase]
+                sightings[column] += seen[rows, column].max() > 0.5
+                cases[column] += 1
+    # With one imagined miss, since three cases of three prove little.
+    return np.asarray(sightings / (cases + 1) >= NEARLY_ALL, float)
+
+
+def _workflow(cases: list[Case], about: Description, awaitable: Floats) -> Workflow:
+    """A phase that waited for an instrument which the heads miss would never end."""
+    workflow = learn_stages(cases, about)
+    return replace(workflow, awaits=workflow.awaits * awaitable)
+
+
 class _Replay:
     """Runs the filter over a held-out case, with priors that did not come from it."""
 
-    def __init__(self, held: HeldOut, cases: list[Case], about: Description, scaling: InstrumentScaling) -> None:
+    def __init__(
+        self, held: HeldOut, cases: list[Case], about: Description, scaling: InstrumentScaling, awaitable: Floats
+    ) -> None:
         others = [case for case in cases if case.name != held.case.name]
-        self.held, self._about, self._workflow = held, about, learn_stages(others, about)
+        self.held, self._about, self._workflow = held, about, _workflow(others, about, awaitable)
         self._usage, self._usual = instrument_usage(others, about.procedure), usual_activities(others, about.procedure)
         self._rows = list(zip(held.seconds, scaling.chances(held.smoothed()), held.sight.phases, strict=True))
         self._truth = np.array([stage_truth(label, about.tracked) for label in held.case.frames])
@@ -115,8 +138,9 @@ def calibrate(about: Description, held_out: list[HeldOut], cases: list[Case]) ->
     """`cases` are those of `held_out`, and any that have only a timeline."""
     procedure = about.procedure
     scaling = _fit_scaling(held_out, cases, procedure)
+    awaitable = dependable(held_out, scaling, procedure)
     with_triplets_first = sorted(held_out, key=lambda each: all(one.activities is None for one in each.case.frames))
-    replays = [_Replay(held, cases, about, scaling) for held in with_triplets_first[:_MOST_CASES]]
+    replays = [_Replay(held, cases, about, scaling, awaitable) for held in with_triplets_first[:_MOST_CASES]]
     phase_weights = _best(
         lambda weights: sum(replay.loss(weights) for replay in replays),
         guess=[1, 1, 0.5],
@@ -124,7 +148,7 @@ def calibrate(about: Description, held_out: list[HeldOut], cases: list[Case]) ->
     )
     return Calibration(
         scaling,
-        learn_stages(cases, about),
+        _workflow(cases, about, awaitable),
         PhaseEvidence(instrument_usage(cases, procedure), phase_weights),
         TripletEvidence(usual_activities(cases, procedure), _fit_triplet_weights(replays, phase_weights, procedure)),
         fit_familiarity(as_watched([each.summaries for each in held_out], [each.quantised for each in held_out])),

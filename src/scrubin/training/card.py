@@ -29,6 +29,10 @@ _TITLES = {
 }
 _BY_CASE = ("instrument_map", "phase_accuracy", "instrument_auc", "action_auc", "target_auc", "inside")
 
+_LIKELIEST = (
+    "Online accuracy is that of each second's likeliest phase. `watch` announces a phase only once it is sure, so its "
+    "states, which `eval phases` scores, come later."
+)
 _ORIGINS = {
     "labels": "The narration that it learned from was derived from these labels by rule. No surgeon wrote or spoke it, "
     "and the narrator says no more than the heads observe.",
@@ -94,6 +98,7 @@ def _score_tables(report: Report) -> list[str]:
     ]
     return [
         _table(["Pooled over cases", *paths], pooled),
+        _LIKELIEST if "phase_accuracy" in report.tuned else "",
         _table(["Instrument", "Average precision"], instruments),
         _table(["Case", "Frames", *(_TITLES[name] for name in columns)], by_case),
         f"Words, with {', '.join(report.folds[0])} held back from the heads and the narrator:" if words else "",

@@ -16,7 +16,8 @@ STAGES = 3  # A chain of this many states makes a phase unlikely to end just aft
 _UNSEEN_TRANSITION = 0.05  # The pseudo-count that lets any phase follow any other, earlier ones included.
 _FROM_THE_START = 0.7  # The share of recordings taken to begin with the operation; the rest begin anywhere.
 _FEWEST_VISITS = 3
-_NEARLY_ALL = 0.8
+NEARLY_ALL = 0.8
+_IMAGINED_SECONDS = 60.0
 
 Visit = tuple[str | None, str]
 """The phase before, and the phase. Cleaning leads elsewhere before packaging than after it."""
@@ -49,7 +50,7 @@ def _awaited(cases: list[Case], procedure: Procedure, visits: list[Visit]) -> Fl
         sightings = list(_first_sightings(cases, instrument))
         for row, (_, phase) in enumerate(visits):
             shares = [share for where, share in sightings if where == phase]
-            if len(shares) >= max(_FEWEST_VISITS, _NEARLY_ALL * len(sightings)):
+            if len(shares) >= max(_FEWEST_VISITS, NEARLY_ALL * len(sightings)):
                 awaits[row, int(STAGES * np.median(shares)), column] = 1
     return awaits.reshape(-1, len(procedure.instruments))
 
@@ -83,8 +84,10 @@ def learn_workflow(cases: list[Case], procedure: Procedure, names: list[str] | N
     phases = np.array([one_hot(phase, names) for _, phase in visits])
     first = _UNSEEN_TRANSITION * (np.arange(len(visits)) < len(usual))
     follows = first * (1 - phases @ phases.T)
-    # One imagined visit of a minute keeps a phase that the timelines lack possible.
-    seconds, entered = np.full(len(visits), 60.0), np.ones(len(visits))
+    # One imagined visit keeps a phase that the timelines lack possible. It must not outweigh real ones that are short.
+    lengths = [ended - began for each in stays for _, began, ended in each]
+    imagined = min(_IMAGINED_SECONDS, float(np.mean(lengths or _IMAGINED_SECONDS)))
+    seconds, entered = np.full(len(visits), imagined), np.ones(len(visits))
     for route, each in zip(routes, stays, strict=True):
         rows = [index[visit] for visit in route]
         first[rows[0]] += 1
