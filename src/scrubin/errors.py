@@ -3,6 +3,10 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pydantic_core import ValidationError
 
 
 def printable(text: str) -> str:
@@ -21,8 +25,19 @@ class Unavailable(ScrubinError):  # noqa: N818
     """A model or a server cannot be used, whatever the input."""
 
 
+def _faults(error: "ValidationError", most: int) -> str:
+    # A misspelt key also leaves one missing, and is the better clue.
+    found = sorted(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
+    worded = []
+    for each in found[:most]:
+        field = ".".join(str(part) for part in each["loc"] if part != "[key]")
+        reason = "unknown key" if each["type"] == "extra_forbidden" else each["msg"].removeprefix("Value error, ")
+        worded.append(f"{field}: {reason}" if field else reason)
+    return "; ".join(worded)
+
+
 @contextmanager
-def reading(what: object, *also: type[Exception]) -> Iterator[None]:
+def reading(what: object, *also: type[Exception], most_faults: int = 1) -> Iterator[None]:
     """Reports a failure to read or parse `what` as a `ScrubinError` that names it."""
     from pydantic_core import ValidationError
 
@@ -30,12 +45,7 @@ def reading(what: object, *also: type[Exception]) -> Iterator[None]:
     try:
         yield
     except ValidationError as error:
-        # A misspelt key also leaves one missing, and is the better clue.
-        unknown = [each for each in error.errors() if each["type"] == "extra_forbidden"]
-        first = (unknown or error.errors())[0]
-        field = ".".join(str(part) for part in first["loc"] if part != "[key]")
-        reason = "unknown key" if unknown else first["msg"].removeprefix("Value error, ")
-        raise ScrubinError(f"{what}: {field + ': ' if field else ''}{reason}") from error
+        raise ScrubinError(f"{what}: {_faults(error, most_faults)}") from error
     except UnicodeDecodeError as error:
         raise ScrubinError(f"{what}: not UTF-8 text; save it again as UTF-8") from error
     except KeyError as error:

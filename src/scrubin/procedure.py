@@ -6,9 +6,10 @@ from functools import cached_property
 from typing import Annotated, NamedTuple, Self
 from unicodedata import normalize
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
 from scrubin.errors import printable
+from scrubin.inflection import conjugated
 
 ANY_INSTRUMENT, ANY_ACTION = "instrument", "work_on"
 """Where a procedure has these, they stand in for what a speaker leaves out, as in "the duct is clipped"."""
@@ -30,12 +31,17 @@ def _plain_words(text: str) -> str:
     return text
 
 
+def _in_three_forms(verbs: object) -> object:
+    if not isinstance(verbs, list) or not all(isinstance(verb, list | tuple) and len(verb) == 3 for verb in verbs):
+        raise ValueError('list each verb in three forms, as in [["cut", "cuts", "cutting"]]')
+    return verbs
+
+
 Name = Annotated[str, AfterValidator(_plain_name)]
 Line = Annotated[str, AfterValidator(printable)]
 """Free text. A stranger may have written it, and a terminal may show it."""
 Phrase = Annotated[str, AfterValidator(_plain_words)]
-Verb = tuple[Phrase, Phrase, Phrase]
-"""As in cut, cuts, cutting."""
+Verbs = Annotated[list[tuple[Phrase, Phrase, Phrase]], BeforeValidator(_in_three_forms)]
 
 
 class Settings(BaseModel):
@@ -76,8 +82,9 @@ class Instrument(Noun):
 
 
 class Action(Entry):
-    says: list[Verb] = Field(min_length=1)
-    says_with_target: list[Verb] = []
+    says: Verbs = []
+    """The default is the name, as a regular verb."""
+    says_with_target: Verbs = []
 
 
 class Step(Settings):
@@ -103,6 +110,14 @@ class Procedure(Settings):
     instruments: dict[Name, Instrument] = Field(default={ANY_INSTRUMENT: Instrument()}, min_length=1)
     actions: dict[Name, Action] = {}
     targets: dict[Name, Noun] = {}
+
+    @field_validator("actions")
+    @classmethod
+    def _with_verbs(cls, actions: dict[str, Action]) -> dict[str, Action]:
+        return {
+            name: action.model_copy(update={"says": action.says or [conjugated(name.replace("_", " "))[:3]]})
+            for name, action in actions.items()
+        }
 
     @model_validator(mode="after")
     def _names_are_defined(self) -> Self:

@@ -130,7 +130,9 @@ class Names:
     def __call__(self, kind: str, spelling: str) -> str:
         if name := self.find(kind, spelling):
             return name
-        raise ValueError(f"the {kind} {spelling[:80]!r} is not in the recipe; add it, or list it under `aliases`")
+        is_list = "," in spelling and kind not in ("phase", "step")
+        advice = "separate several with `|`, not a comma" if is_list else "add it, or list it under `aliases`"
+        raise ValueError(f"the {kind} {spelling[:80]!r} is not in the recipe; {advice}")
 
     def activity(self, instrument: str, action: str = "", target: str = "") -> Activity:
         def optional(kind: str, spelling: str) -> str | None:

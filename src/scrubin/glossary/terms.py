@@ -7,6 +7,7 @@ from unicodedata import normalize
 
 from pydantic import StringConstraints
 
+from scrubin.inflection import conjugated, with_s
 from scrubin.procedure import Settings
 
 Kind = Literal["instrument", "action", "structure", "other"]
@@ -18,21 +19,6 @@ def key(text: str) -> tuple[str, ...]:
     """What spellings share when they differ only in case, hyphens or a possessive."""
     words = WORD.findall(normalize("NFC", text))
     return tuple(word.casefold().removesuffix("'s").removesuffix("\u2019s") for word in words)
-
-
-def with_s(word: str) -> str:
-    if re.search(r"[^aeiou]y$", word):
-        return f"{word[:-1]}ies"
-    return f"{word}es" if re.search(r"(s|x|z|ch|sh)$", word) else f"{word}s"
-
-
-def conjugated(verb: str) -> tuple[str, str, str, str]:
-    """By the regular rules. Only the first word changes, as in "peel off"."""
-    base, gap, rest = verb.partition(" ")
-    stem = base + base[-1] if re.fullmatch(r"(un)?[^aeiou]*[aeiou][^aeiouwxy]", base) else base
-    ongoing = re.sub(r"(?<![eoy])e$", "", re.sub(r"ie$", "y", stem)) + "ing"
-    done = re.sub(r"e$", "", re.sub(r"(?<=[^aeiou])y$", "i", stem)) + "ed"
-    return verb, with_s(base) + gap + rest, ongoing + gap + rest, done + gap + rest
 
 
 class Term(Settings):

@@ -93,7 +93,7 @@ class Recipe(Description):
         for name, overrides in (*_PRESETS.get(preset or "", {}).items(), *chosen.items()):
             if isinstance(table := tables.setdefault(name, {}), dict):  # Anything else is refused below.
                 table.update({key: value for key, value in overrides.items() if value is not None})
-        with reading(path):
+        with reading(path, most_faults=20):
             return cls.model_validate(tables)
 
     def description(self, cases: list[Case]) -> Description:

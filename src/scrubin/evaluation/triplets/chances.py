@@ -6,10 +6,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from scrubin.corpus.formats.moments import triplets_of
 from scrubin.errors import ScrubinError, reading
 from scrubin.evaluation.cases import CaseNames
-from scrubin.evaluation.triplets.moments import COLUMNS, Moment
-from scrubin.evaluation.triplets.slots import SLOTS, AnyNames, Slots
+from scrubin.evaluation.triplets.moments import COLUMNS, REQUIRED, Moment, times_in
+from scrubin.evaluation.triplets.slots import AnyNames, Slots
 from scrubin.evaluation.watched import Watched
 from scrubin.events import Gap, Observation
 from scrubin.tables import read_rows
@@ -22,13 +23,17 @@ Predictions = dict[float, Chances]
 def from_table(path: Path, names: AnyNames) -> dict[str, Predictions]:
     found: dict[str, Predictions] = {}
     columns, case_of = COLUMNS | {"confidence": ("confidence", "probability", "score")}, CaseNames()
-    for row in read_rows(path, columns, required=("case", "time", SLOTS, "confidence")):
+    moments = 0
+    for row in read_rows(path, columns, (*REQUIRED, "confidence")):
         with reading(row.place):
-            chances = found.setdefault(case_of(row["case"]), {}).setdefault(row.time("time"), {})
-            if any(slots := names.slots(*(row[slot] for slot in SLOTS))):
-                if slots in chances:
+            own = found.setdefault(case_of(row["case"]), {})
+            named = {names.slots(*each): _confidence(row["confidence"]) for each in triplets_of(row) or ()}
+            for time in times_in(row, moments):
+                moments += time not in own
+                chances = own.setdefault(time, {})
+                if chances.keys() & named.keys():
                     raise ValueError("this triplet appears twice at this time")
-                chances[slots] = _confidence(row["confidence"])
+                chances |= named
     if not found:
         raise ScrubinError(f"{path}: it is empty: there is no row under the header")
     return found

@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from scrubin.corpus.formats.cholect50 import read_cholect50
+from scrubin.corpus.formats.moments import SLOT_COLUMNS, times_of, triplets_of
+from scrubin.corpus.formats.stretches import STRETCH
 from scrubin.corpus.labels import Names, case_name
 from scrubin.errors import ScrubinError, reading
 from scrubin.evaluation.cases import CaseNames, rows_by, videos_in
@@ -12,16 +14,18 @@ from scrubin.evaluation.triplets.slots import SLOTS, AnyNames, Slots, slots_in
 from scrubin.mining.remarks import read_remarks
 from scrubin.motion.tracks import CLIP_SECONDS
 from scrubin.storage import fingerprint
-from scrubin.tables import read_rows
+from scrubin.tables import Row, read_rows
 from scrubin.video.sources import open_source
 
 COLUMNS = {
+    **STRETCH,
     "case": ("case", "case id"),
-    "time": ("time", "start", "second"),
-    "instrument": ("instrument", "tool"),
-    "action": ("action", "verb"),
-    "target": ("target", "tissue"),
+    "time": ("time", "second"),
+    "triplets": (),
+    **SLOT_COLUMNS,
 }
+REQUIRED = ("case", ("time", "start"), (*SLOTS, "triplets"))
+_MOST_MOMENTS = 5_000_000
 _FACTS = {
     "video": ("video",),
     "image": ("image",),
@@ -50,17 +54,28 @@ Labels = str | Path | Sequence[Moment]
 """A table, a CholecT50 folder, a file that `mine` wrote, or the moments themselves."""
 
 
+def times_in(row: Row, so_far: int) -> list[float]:
+    """A start with no end is a moment. A few short rows can stand for very many seconds."""
+    if so_far > _MOST_MOMENTS:
+        raise ValueError(f"the table has more than {_MOST_MOMENTS:,} moments, the limit")
+    return times_of(row) if "time" in row or row["end"] else [row.time("start")]
+
+
 def _from_table(path: Path, names: AnyNames) -> Iterator[Moment]:
     """Rows of one case and time are one moment with several triplets."""
     found: dict[tuple[str, float], tuple[list[str], list[Slots]]] = {}
     case_of = CaseNames()
-    for row in read_rows(path, COLUMNS | _FACTS, required=("case", "time", SLOTS)):
+    for row in read_rows(path, COLUMNS | _FACTS, REQUIRED):
         with reading(row.place):
-            facts = [row[column] for column in _FACTS]
-            known, triplets = found.setdefault((case_of(row["case"]), row.time("time")), (facts, []))
-            if facts != known:
-                raise ValueError("an earlier row has this case and time, but another picture, task or fold")
-            triplets.append(names.slots(*(row[slot] for slot in SLOTS)))
+            if "triplets" in row and not row["triplets"]:  # Not labelled, as in training.
+                continue
+            case, facts = case_of(row["case"]), [row[column] for column in _FACTS]
+            named = [names.slots(*each) for each in triplets_of(row) or ()]
+            for time in times_in(row, len(found)):
+                known, triplets = found.setdefault((case, time), (facts, []))
+                if facts != known:
+                    raise ValueError("an earlier row has this case and time, but another picture, task or fold")
+                triplets += named
     for (case, time), (facts, triplets) in found.items():
         *pictures, procedure, task, fold = facts
         video, image = (path.parent / each.replace("\\", "/") if each else None for each in pictures)

@@ -30,6 +30,7 @@ from scrubin.evaluation.triplets.moments import (
 from scrubin.evaluation.triplets.plots import plots
 from scrubin.evaluation.triplets.slots import AnyNames, Slots, check_known, in_vocabulary
 from scrubin.evaluation.watched import Watched, read_watched, traced
+from scrubin.inflection import counted
 from scrubin.metrics import scorable_classes
 from scrubin.pack import Pack
 from scrubin.storage import fingerprint
@@ -117,6 +118,8 @@ def evaluate_triplet_predictions(
     moments = moments_of(labels, names)
     predictions, runs = _read(place, cases_of(moments), names, opened)
     chances = list(aligned(moments, predictions))
+    if not any(chances):
+        raise ScrubinError(f"{place}: no triplet is predicted where there are labels; did the pack learn any?")
 
     labelled = {each for moment in moments for each in moment.triplets}
     spelt = {each: each for each in labelled.union(*chances)}
@@ -144,8 +147,8 @@ def evaluate_triplet_predictions(
         "Triplet predictions",
         [_slot_table(heads, fewest, seed), *_map_tables(components, seed)],
         data,
-        f"{len(moments):,} moments of {len(predictions)} cases, aligned by time. A withheld moment counts "
-        "as a miss. Intervals are 95%, bootstrapped over cases.",
+        f"{counted(len(moments), 'moment')} of {counted(len(predictions), 'case')}, aligned by time. "
+        "A withheld moment counts as a miss. Intervals are 95%, bootstrapped over cases.",
         plots(place.name, heads),
         list(_notes(moments, predictions, heads.values())),
         record.adding(inputs={"labels": labels_fingerprint(moments), "predictions": fingerprint(chances)}),

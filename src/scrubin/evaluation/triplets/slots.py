@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from functools import cache
 
+from scrubin.corpus.formats.moments import NULLS
 from scrubin.corpus.labels import Names
 from scrubin.errors import ScrubinError
 from scrubin.events import Advice
@@ -11,7 +12,6 @@ from scrubin.procedure import Activity
 from scrubin.tables import squeezed
 
 SLOTS = Activity._fields
-_NULLS = {"", "none", "null", "na", "nan", "nullinstrument", "nullverb", "nulltarget"}
 
 Slots = tuple[str | None, ...]
 
@@ -30,7 +30,7 @@ class AnyNames(Names):
 
     def _slots(self, *spellings: str | None) -> Slots:
         return tuple(
-            self(slot, each) if each and squeezed(each) not in _NULLS else None
+            self(slot, each) if each and squeezed(each) not in NULLS else None
             for slot, each in zip(SLOTS, spellings, strict=True)
         )
 
