@@ -42,7 +42,7 @@ def advice(page: Page, work: Path) -> None:
     page.say(
         f"""Advised triplets, mined from the simulated trainer's speech, with silent clips as a class. The task is the
         pack's live phase and step. The simulator draws most mistakes as a change of motion alone, so motion is built
-        to help here. {first.protocol} {first.notes[-1]}"""
+        to help here. {first.protocol} {first.leak or first.notes[-1]}"""
     )
     for heads, report in reports.items():
         page.show(report, "simulated", "Pooled AUC", caption=f"Pooled AUC of {heads}")

@@ -32,6 +32,8 @@ class _Job(NamedTuple):
     """With the model, all that the result depends on."""
     inputs: tuple[Path, ...] = ()
     has_tokenizer: bool = False
+    part: str = ""
+    """Which weights of a pack it holds, since many packs share a base model."""
 
     @property
     def folder(self) -> Path:
@@ -42,12 +44,14 @@ class _Job(NamedTuple):
 def _network_job(pack: Pack) -> _Job:
     model = pack.about.encoder.model.pinned()
     encoder = pack.about.encoder.model_copy(update={"model": model})
-    return _Job(_write_network, model, (encoder, pack.hash_of(HEADS)), (pack.folder,))
+    part = f"the heads of {pack.about.name}"
+    return _Job(_write_network, model, (encoder, pack.hash_of(HEADS)), (pack.folder,), part=part)
 
 
 def _narrator_job(pack: Pack) -> _Job:
     model = pack.about.narrator.model.pinned()
-    return _Job(_write_narrator, model, (pack.hash_of(NARRATOR),), (pack.folder,), has_tokenizer=True)
+    part = f"the narrator of {pack.about.name}"
+    return _Job(_write_narrator, model, (pack.hash_of(NARRATOR),), (pack.folder,), has_tokenizer=True, part=part)
 
 
 def prepared_network(pack: Pack, here: bool = False) -> Path:
@@ -98,7 +102,8 @@ def _here(job: _Job, draft: Path, model: Path) -> None:
 
 
 def _in_child(job: _Job, draft: Path, model: Path) -> None:
-    getLogger("scrubin").info("Preparing %s for this machine; this happens once.", job.model.id)
+    what = job.part or job.model.id
+    getLogger("scrubin").info("Preparing %s for this machine; this happens once for these weights.", what)
     paths = [str(path.absolute()) for path in (draft, model, *job.inputs)]
     command = [sys.executable, "-P", "-m", __name__, job.write.__name__, *paths]
     child = subprocess.run(command, capture_output=True, text=True, errors="replace", stdin=subprocess.DEVNULL)

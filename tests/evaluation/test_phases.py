@@ -285,3 +285,11 @@ def test_a_pack_does_not_hide_labels_that_are_numbered_from_1_or_spelt_otherwise
     predicted = rows(["preparation", "calot_triangle_dissection", "gallbladder_retraction"])
     with pytest.raises(ScrubinError, match=r"'(7|Calot)' is unknown to the pack"):
         score(tmp_path, rows(truth), predicted, pack="cholecystectomy")
+
+
+@pytest.mark.parametrize(("pack", "doubts_spelling"), [(None, True), ("cholecystectomy", False)])
+def test_spelling_is_doubted_only_for_a_label_that_nothing_else_knows(tmp_path, pack, doubts_spelling):
+    (truth := tmp_path / "a-truth.csv").write_text("start,end,phase\n0,5,preparation\n5,9,clipping_cutting\n")
+    (said := tmp_path / "a-pred.csv").write_text("start,end,phase\n0,9,preparation\n")
+    [note] = [each for each in evaluate_phases(truth, said, pack=pack).notes if each.startswith("Never")]
+    assert ("spelling" in note) == doubts_spelling

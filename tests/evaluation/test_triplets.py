@@ -10,8 +10,10 @@ from support.judging import summary, table, write_events
 from scrubin import ScrubinError
 from scrubin.coaching.learned.adviser import NOTHING
 from scrubin.coaching.learned.clips import Clips
+from scrubin.corpus.formats.moments import read_table
+from scrubin.corpus.labels import Names
 from scrubin.evaluation.bootstrap import bootstrap
-from scrubin.evaluation.report_writers import as_html
+from scrubin.evaluation.report_writers import as_csv, as_html, as_json, as_latex, as_markdown
 from scrubin.evaluation.statistics import delong
 from scrubin.evaluation.triplets.folds import check_no_copies, split
 from scrubin.evaluation.triplets.inputs import rungs
@@ -293,3 +295,42 @@ def test_a_bad_ladder_is_refused(tmp_path, rows, count, cause):
     (tmp_path / "l.csv").write_text("\n".join(["case,time,instrument,fold,video", *rows]))
     with pytest.raises(ScrubinError, match=cause):
         ladder(tmp_path, tmp_path / "l.csv", np.ones((count, 2)))
+
+
+@pytest.mark.parametrize(
+    "sheet",
+    [
+        "Case,Start,End,Instrument,Action,Target\na,0:00,0:02,Hook,Dissect,Gallbladder\na,0:01,0:03,Grasper,NA,\n",
+        "case,start,end,triplets\na,0,2,hook/dissect/gallbladder\na,1,3,grasper\n",
+    ],
+)
+def test_training_and_scoring_read_one_sheet_alike(tmp_path, sheet):
+    (path := tmp_path / "l.csv").write_text(sheet)
+    hook, grasper = ("hook", "dissect", "gallbladder"), ("grasper", None, None)
+    expected = [(0, (hook,)), (1, (hook, grasper)), (2, (grasper,))]
+    assert [(each.time, each.triplets) for each in moments_of(path, AnyNames())] == expected
+    names = Names(Pack.open("cholecystectomy").about.procedure)
+    assert [(each.time, each.activities) for each in read_table(path, names)] == expected
+
+
+def test_predicted_stretches_hold_throughout(tmp_path):
+    labels = table(tmp_path / "l.csv", "case,start,instrument", [["a", 1, "hook"], ["a", 3, "grasper"]])
+    rows = [["a", 0, 2, "hook", 1], ["a", 2, 4, "grasper", 1]]
+    report = evaluate_triplet_predictions(labels, table(tmp_path / "p.csv", "case,start,end,tool,confidence", rows))
+    assert report.table("Each slot").cell("Instrument", "Recall").value == 1
+
+
+def test_a_pack_that_predicts_no_triplet_is_not_scored(tmp_path):
+    events = write_events(tmp_path / "events" / "a.jsonl", [Observation(start=0, end=1, view="inside"), summary(1)])
+    with pytest.raises(ScrubinError, match="no triplet is predicted"):
+        evaluate_triplet_predictions([Moment("a", 0, (("hook", None, None),))], events, pack="cholecystectomy")
+
+
+def test_a_ladder_on_the_packs_own_cases_says_so_in_every_caption(tmp_path, monkeypatch):
+    monkeypatch.setattr("scrubin.evaluation.triplets.run.Engine", lambda *_, **__: "not run on a matrix")
+    moments = [Moment(case, time, ((f"i{time % 2}", None, None),)) for case in ("68", "new") for time in range(4)]
+    report = ladder(tmp_path, moments, np.eye(8), pack="cholecystectomy", model="default")
+    assert report.scores["leaks"]
+    for write in (as_latex, as_markdown):
+        assert write(report).count("THIS LEAKS") == len(report.tables)
+    assert all("trained on 1 of these" in write(replace(report, plots=[])) for write in (as_csv, as_html, as_json))

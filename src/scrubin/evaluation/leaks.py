@@ -34,10 +34,10 @@ def refuse_seen(pack_name: str | None, seen: Collection[str]) -> None:
         )
 
 
-def perception_notes(pack: Pack, cases: Iterable[str]) -> list[str]:
-    """For a report on heads that are fitted afresh on what the pack observes."""
+def perception_leak(pack: Pack, cases: Iterable[str]) -> str:
+    """For a report on heads that are fitted afresh on what the pack observes. Empty if there is none."""
     if not (seen := len(trained_on(pack, cases))):
-        return []
-    return [
+        return ""
+    return (
         f"The pack's perception was trained on {seen} of these cases, so what it observes is cleaner than on new ones."
-    ]
+    )

@@ -145,10 +145,17 @@ class Report:
     provenance: Provenance = field(default_factory=Provenance)
     scores: Mapping[str, object] = field(default_factory=dict)
     """The headline figures, which are the first keys of the JSON."""
+    leak: str = ""
+    """How what was scored had been learned from, if it had."""
 
     @property
     def data_label(self) -> str:
         return DATA_LABELS[self.data]
+
+    @property
+    def label(self) -> str:
+        """What no table may be shown without."""
+        return f"{self.data_label}. THIS LEAKS: {self.leak.removesuffix('.')}" if self.leak else self.data_label
 
     def remarks(self) -> list[tuple[str, str]]:
         protocol = [("protocol", self.protocol)] if self.protocol else []

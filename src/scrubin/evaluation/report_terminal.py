@@ -36,7 +36,7 @@ def print_report(report: Report) -> None:
     console = Console(markup=False, highlight=False, emoji=False)
     if not console.is_terminal:
         console.width = _PIPED_WIDTH
-    console.print(one_line(f"{report.title} ({report.data_label})"), style="bold")
+    console.print(one_line(f"{report.title} ({report.label})"), style="bold")
     for table in report.tables:
         if not table.is_detail:
             console.print(Text(f"\n{one_line(table.title)}", "bold"))

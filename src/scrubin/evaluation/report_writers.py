@@ -47,6 +47,7 @@ def as_json(report: Report) -> str:
         for table in report.tables
     ]
     about = {"title": report.title, "data": report.data, "protocol": report.protocol, "notes": report.notes}
+    about |= {"leak": report.leak} if report.leak else {}
     document = {**report.scores, **about, "provenance": asdict(report.provenance), "tables": tables}
     # NumPy's numbers become Python's, and NaN, which JSON does not have, becomes null.
     loose = json.dumps(document, default=lambda number: number.item())
@@ -61,7 +62,8 @@ def _csv_rows(report: Report) -> Iterator[Sequence[object]]:
                 value = cell if isinstance(cell, str) else number_in(cell)
                 yield table.title, worded(row[0], table.digits)[0], column, value, *extent
     notes = [("note", f"{table.title}: {table.note}") for table in report.tables if table.note]
-    for name, text in (*notes, *_about(report)):
+    leak = [("THIS LEAKS", report.leak)] if report.leak else []
+    for name, text in (*leak, *notes, *_about(report)):
         yield "About", name, "", text, None, None, None
 
 
@@ -80,7 +82,7 @@ def as_latex(report: Report) -> str:
     lines += [f"% {one_line(f'{name}: {text}')}" for name, text in _about(report)]
     for table in report.tables:
         header, *rows = (" & ".join(map(_latex, row)) + r" \\" for row in table.grid())
-        caption = _latex(f"{table.title} ({report.data_label}). {table.note} {report.protocol}".strip())
+        caption = _latex(f"{table.title} ({report.label}). {table.note} {report.protocol}".strip())
         alignment = "".join("r" if is_numeric else "l" for is_numeric in table.numeric_columns())
         lines += ["", r"\begin{table}", r"\centering", rf"\caption{{{caption}}}", rf"\begin{{tabular}}{{{alignment}}}"]
         lines += [r"\toprule", header, r"\midrule", *rows, r"\bottomrule", r"\end{tabular}", r"\end{table}"]
@@ -93,13 +95,13 @@ def _markdown(text: str) -> str:
 
 def markdown_table(table: Table, data_label: str) -> str:
     header, *rows = table.grid()
-    caption = f"**{_markdown(table.title)}** ({data_label}). {_markdown(table.note)}".strip()
+    caption = f"**{_markdown(table.title)}** ({_markdown(data_label)}). {_markdown(table.note)}".strip()
     return f"{caption}\n\n{markdown.table(header, rows, table.numeric_columns())}\n"
 
 
 def as_markdown(report: Report) -> str:
     remarks = "".join(f"- {_markdown(f'{name}: {text}')}\n" for name, text in _about(report))
-    tables = (markdown_table(table, report.data_label) for table in report.tables)
+    tables = (markdown_table(table, report.label) for table in report.tables)
     return "\n".join([f"# {_markdown(report.title)}\n", *tables, remarks])
 
 

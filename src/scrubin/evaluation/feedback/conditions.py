@@ -17,7 +17,6 @@ from scrubin.engine import Engine
 from scrubin.errors import ScrubinError
 from scrubin.evaluation.feedback.lines import Line, frames_before, line_of
 from scrubin.evaluation.feedback.live import taught_on
-from scrubin.evaluation.leaks import perception_notes
 from scrubin.events import Advice
 from scrubin.glossary import Glossary
 from scrubin.language.model import TextModel
@@ -87,7 +86,6 @@ class Conditions:
         """Also notes on how the advice was fitted."""
         pack, recordings = self.pack, read_recordings(mined, videos)
         config, adviser = CoachConfig.of(pack), Adviser.of(pack)
-        cases = {case_name(each.case) for each in recordings}
         is_held_out = adviser and not is_induced and not taught_on(adviser, (each.case for each in recordings))
         if not is_held_out:
             check_split(recordings)
@@ -100,7 +98,7 @@ class Conditions:
             note = f"were fitted on the training side of each of {len(sides)} folds of whole cases."
         paths = {each.video.stem: each.video for each in recordings}
         lines = [line for side in sides for lesson in side.lessons for line in self._worded(side, lesson, paths)]
-        notes = [f"The advice heads, their gate and the examples {note}", *perception_notes(pack, cases)]
+        notes = [f"The advice heads, their gate and the examples {note}"]
         if shut := sum(side.heads.gate.threshold is None for side in sides):
             notes.append(f"{shut} of {len(sides)} gates let nothing through: no threshold was precise enough.")
         return lines, notes

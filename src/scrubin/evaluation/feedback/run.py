@@ -14,8 +14,10 @@ from scrubin.evaluation.feedback.tables import Tabulator
 from scrubin.evaluation.feedback.wording import advice_agreement, overlap
 from scrubin.evaluation.judging.exam import Admission, AnyJudge
 from scrubin.evaluation.judging.judge import Judge, spelt_out
+from scrubin.evaluation.leaks import perception_leak
 from scrubin.evaluation.report import Report, Table
 from scrubin.evaluation.watched import traced
+from scrubin.inflection import counted
 from scrubin.language.model import TextModel, open_model
 from scrubin.mining.ontology import Ontology
 from scrubin.mining.reader import Reader
@@ -109,8 +111,10 @@ def evaluate_feedback(
         "Feedback",
         [*_tables(tabulator, admission.judge, reader), *live, *admission.tables],
         "simulated" if opened and opened.about.simulated else data,
-        f"{len(lines):,} lines of trainers in {len(cases)} cases. Intervals are 95%, bootstrapped over cases.",
+        f"{counted(len(lines), 'line')} of trainers in {counted(len(cases), 'case')}. "
+        "Intervals are 95%, bootstrapped over cases.",
         notes=admission.notes + notes,
         provenance=admission.recorded_in(record),
         scores=admission.scores,
+        leak=perception_leak(opened, cases) if mined and opened else "",
     )

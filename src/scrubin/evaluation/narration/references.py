@@ -84,6 +84,8 @@ def _from_corpus(corpus: Corpus) -> list[Reference]:
         for video in corpus.videos
         if video.split == "test"
     ]
+    if not references:
+        raise ScrubinError(f"{corpus.folder}: it has no test side; curate more videos, or name a folder of transcripts")
     if not (spoken := [each for each in references if each.sentences]):
         raise ScrubinError(f"{corpus.folder}: no video on the test side has an action sentence")
     return spoken

@@ -13,6 +13,7 @@ from scrubin.evaluation.report import Report
 from scrubin.evaluation.viewer import open_viewer
 from scrubin.evaluation.watched import traced
 from scrubin.glossary import Glossary
+from scrubin.inflection import counted
 from scrubin.language.model import TextModel
 from scrubin.pack import Pack
 from scrubin.storage import fingerprint
@@ -83,8 +84,9 @@ def evaluate_narration(
     if admission.judge and not (others or opponent):
         notes.append("A win rate needs a second narrator or --opponent.")
     protocol = (
-        f"{len(clips)} clips of whole sentences, about {clip:g} s each, from {len(references)} cases. Packs and the "
-        "opponent are told only the title. Intervals are 95%, bootstrapped over cases."
+        f"{counted(len(clips), 'clip')} of whole sentences, about {clip:g} s each, from "
+        f"{counted(len(references), 'case')}. Packs and the opponent are told only the title. "
+        "Intervals are 95%, bootstrapped over cases."
     )
     return Report(
         "Narration",

@@ -118,4 +118,5 @@ def evaluate_phases(
         notes=[*notes, *(note for each in summaries for note in each.notes())],
         provenance=cases.provenance(seed),
         scores=summaries[0].scores | {"steps": steps.scores if steps else None, "leaks": leaks},
+        leak=f"The pack was trained on cases named {listed(cases.named_as_in_training)}." if leaks else "",
     )

@@ -117,7 +117,8 @@ class Summary:
             yield f"In no case's truth, so wrong, and left out of the means over {self.level}s: {listed(absent)}."
         recalls = mean_of_defined(_percentages_by_class(self._cases.values(), "recall"), 0)
         if never := [name for name, recall in zip(self.vocabulary.names, recalls, strict=True) if recall == 0]:
-            yield f"Never predicted rightly, so check the spelling on both sides: {listed(never)}."
+            hint = ", so check the spelling on both sides" if set(never) & set(self.vocabulary.unmatched) else ""
+            yield f"Never predicted rightly{hint}: {listed(never)}."
         if silent := sum(each.silent_seconds for each in self._cases.values()):
             share = silent / self._seconds
             yield f"No {self.level} was predicted for {silent:.0f} s ({share:.1%} of the time), which counts as wrong."

@@ -22,6 +22,8 @@ class Vocabulary:
     only_predicted: list[str]
     classes: dict[str, int]
     """The place in `names` of each spelling."""
+    unmatched: Collection[str] = ()
+    """The truth's names that neither the predictions nor the procedure know."""
 
     @property
     def names(self) -> list[str]:
@@ -110,4 +112,6 @@ def vocabulary(
                 )
     places = {each: place for place, each in enumerate(in_truth | only_predicted)}
     classes = {each: places.get(key(each), NOTHING) for each in true | said}
-    return Vocabulary(list(in_truth.values()), list(only_predicted.values()), classes)
+    sayable = set(map(key, {*said, *(name for each in predicted for name in each.marks.declared)}))
+    unmatched = [name for each, name in in_truth.items() if not (each in sayable or _in_procedure(name, level, names))]
+    return Vocabulary(list(in_truth.values()), list(only_predicted.values()), classes, unmatched)

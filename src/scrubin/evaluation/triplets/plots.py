@@ -12,6 +12,8 @@ from scrubin.evaluation.triplets.metrics import Scored
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+_MOST_COUNTED = 20  # With more classes, a cell has no room for a number.
+
 
 def _reliability(heads: Mapping[str, Scored], figure: "Figure") -> None:
     from sklearn.calibration import calibration_curve
@@ -35,11 +37,16 @@ def _confusion(heads: Mapping[str, Scored], figure: "Figure") -> None:
         shown = np.unique([truth, chosen])
         names = [scored.classes[index] if index >= 0 else "(no answer)" for index in shown]
         counts = confusion_matrix(truth, chosen, labels=shown) if len(shown) > 1 else np.array([[len(truth)]])
-        axes.imshow(counts / counts.sum(axis=1, keepdims=True).clip(1), vmin=0, vmax=1)
+        shares = counts / counts.sum(axis=1, keepdims=True).clip(1)
+        image = axes.imshow(shares, vmin=0, vmax=1)
+        for row, column in np.argwhere(counts) if len(shown) <= _MOST_COUNTED else ():
+            ink = "black" if shares[row, column] > 0.6 else "white"
+            axes.text(column, row, counts[row, column], color=ink, fontsize=7, ha="center", va="center")
         axes.set_xticks(range(len(shown)), names, rotation=90, fontsize=7)
         axes.set_yticks(range(len(shown)), names, fontsize=7)
         axes.set(title=slot, xlabel="predicted", ylabel="true")
         axes.grid(False)
+    figure.colorbar(image, ax=figure.axes, shrink=0.6, label="share of the true class")
 
 
 def plots(name: str, heads: Mapping[str, Scored]) -> list[Plot]:
@@ -47,5 +54,5 @@ def plots(name: str, heads: Mapping[str, Scored]) -> list[Plot]:
         return []
     return [
         Plot(f"Reliability: {name}", partial(_reliability, drawn), (11, 4)),
-        Plot(f"Confusion, as shares of each true class: {name}", partial(_confusion, drawn), (13, 5)),
+        Plot(f"Confusion, in moments: {name}", partial(_confusion, drawn), (13, 5)),
     ]

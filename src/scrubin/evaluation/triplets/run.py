@@ -9,7 +9,7 @@ import numpy as np
 from scrubin.coaching.learned.extractors import Extractors
 from scrubin.coaching.learned.networks import Kind
 from scrubin.engine import Engine
-from scrubin.evaluation.leaks import perception_notes
+from scrubin.evaluation.leaks import perception_leak
 from scrubin.evaluation.report import Provenance, Report
 from scrubin.evaluation.triplets import inputs
 from scrubin.evaluation.triplets.folds import check_no_copies, split
@@ -107,7 +107,7 @@ def evaluate_triplets(
     record = Provenance(models=models, seed=seed, inputs={"labels": labels_fingerprint(moments)})
     if opened and engine:
         record = record.adding(pack_hashes={opened.about.name: opened.hash})
-        notes += perception_notes(opened, cases_of(kept))
+    leak = perception_leak(opened, cases_of(kept)) if opened and engine else ""
     return Report(
         "Triplets, with folds that leak" if shuffled else "Triplets",
         ladders.tables(),
@@ -116,5 +116,6 @@ def evaluate_triplets(
         [plot for name, rung in top_rungs.items() for plot in plots(f"{name}: {rung}", ladders.pooled(name, rung))],
         list(dict.fromkeys(notes)),
         record,
-        {"leaks": shuffled, "folds": [cases_of([kept[row] for row in rows]) for rows in parts]},
+        {"leaks": shuffled or bool(leak), "folds": [cases_of([kept[row] for row in rows]) for rows in parts]},
+        leak,
     )
