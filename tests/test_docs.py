@@ -10,10 +10,12 @@ import shlex
 import subprocess
 import sys
 import tomllib
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 import pytest
+import typer
 import typer.main
 from support import toy
 from support.media import write_video
@@ -106,7 +108,8 @@ def test_every_command_and_option_exists(page):
         command = typer.main.get_command(app)
         while arguments and arguments[0] in getattr(command, "commands", ()):
             command = command.commands[arguments.pop(0)]
-        command.make_context("scrubin", arguments)
+        with suppress(typer.Exit):  # As --version does.
+            command.make_context("scrubin", arguments)
 
 
 @each_page

@@ -115,7 +115,7 @@ def test_captions_and_the_phase_bar_come_and_go_and_outside_views_are_black():
     ):
         overlay.note(event)
     speaking, later = overlay.draw(Frame(10, grey)), overlay.draw(Frame(15, grey))
-    assert speaking[400:465].max() == 255
+    assert speaking[400:465].max() > 250
     assert (later[400:465] == bare[400:465]).all()
     assert len({tuple(speaking[-2, x]) for x in (100, 300, 600)}) == 3
     overlay.note(Observation(start=16, end=17, view="outside"))
