@@ -8,8 +8,9 @@ from safetensors.numpy import load_file, save_file
 from support import toy
 
 import scrubin
+from scrubin.description import EncoderSettings
 from scrubin.hub import Pretrained
-from scrubin.pack import CALIBRATION, NARRATOR, EncoderSettings
+from scrubin.pack import CALIBRATION, NARRATOR
 from scrubin.perception.network import load_backbone
 
 

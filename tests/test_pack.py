@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from pydantic import ValidationError
 
 from scrubin import Engine, ScrubinError
-from scrubin.pack import Description, Pack
+from scrubin.description import Description
+from scrubin.pack import Pack
 
 BUNDLED = Pack.open("box-trainer")
 ENCODER = '"facebook/dinov2-small"'

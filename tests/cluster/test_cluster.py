@@ -20,6 +20,9 @@ from scrubin.cluster.spreading import Needs, PerProcess, spread
 from scrubin.errors import ScrubinError, Unavailable
 from scrubin.library import on_cluster
 from scrubin.library.review import events
+from scrubin.pack import Pack
+from scrubin.teaching.lessons import Recording
+from scrubin.teaching.recordings import watch_lessons
 from scrubin.training.cases import read_cases
 from scrubin.training.features import cases_features
 from scrubin.training.recipe import Recipe
@@ -116,6 +119,17 @@ def test_features_equal_the_local_ones(cluster, toy_recipe, tmp_path):
     for one, other in zip(ours, theirs, strict=True):
         assert other.folder.is_relative_to(there)
         np.testing.assert_array_equal(one.tokens, other.tokens)
+
+
+def test_a_trainers_clips_equal_the_local_ones(cluster, toy_pack, tmp_path, monkeypatch):
+    recordings = [Recording("one", drawn_video(tmp_path / "one.mp4"), [])]
+    clips = []
+    for name, address in (("here", None), ("there", cluster)):
+        monkeypatch.setenv("SCRUBIN_CACHE", str(tmp_path / name))
+        [lesson] = watch_lessons(recordings, Pack.open(toy_pack), ray=address)
+        assert len(lesson.footage.seconds)
+        clips.append(vars(lesson.footage.clips))
+    np.testing.assert_equal(*clips)
 
 
 def test_a_node_killed_in_the_middle_of_a_video_changes_no_event(cluster, toy_pack, tmp_path, monkeypatch):

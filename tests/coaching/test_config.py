@@ -14,7 +14,8 @@ from scrubin.coaching.coach import Coach
 from scrubin.coaching.config import CoachConfig, Example, Lexicon, Term
 from scrubin.coaching.loading import LoadedCoach
 from scrubin.coaching.scene import Situation
-from scrubin.pack import Description, Pack
+from scrubin.description import Description
+from scrubin.pack import Pack
 
 POINT = """
 [playbook.look]

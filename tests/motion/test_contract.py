@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from support.tools import ABOUT, HALF, WIDTH, Scene
 
+from scrubin.description import NarratorSettings
 from scrubin.events import Observation
 from scrubin.motion.flow import FlowTracker
 from scrubin.motion.grid import GridTracker
@@ -14,7 +15,6 @@ from scrubin.motion.meter import Meter
 from scrubin.motion.regions import NOBODY, Regions
 from scrubin.motion.strokes import manner
 from scrubin.motion.tracks import CLIP_FRAMES, trajectories
-from scrubin.pack import NarratorSettings
 
 
 def brightness_as_depth(image):

@@ -12,8 +12,9 @@ from scrubin.coaching.cues import Cue
 from scrubin.coaching.loading import LoadedCoach
 from scrubin.coaching.wording.drafting import Drafter
 from scrubin.coaching.wording.rewording import Rewording
+from scrubin.description import Description
 from scrubin.events import Advice, Evidence, Feedback
-from scrubin.pack import Description, Pack
+from scrubin.pack import Pack
 from scrubin.perception.observer import Seen
 from scrubin.textfiles import read_toml
 from scrubin.video.content import Area

@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
+from scrubin.description import Description
 from scrubin.events import Observation
-from scrubin.pack import Description
 from scrubin.video.content import Area
 from scrubin.video.frames import Frame
 from scrubin.video.windows import Window

@@ -1,6 +1,6 @@
 """Runs the same code for each video, in this process or on a Ray cluster."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Generic, NamedTuple, TypeVar
@@ -37,7 +37,7 @@ class PerProcess(Generic[Model]):
 
 def spread(
     work: Callable[[Job], Result], jobs: Iterable[Job], ray: str | None, needs: Needs
-) -> Iterator[tuple[Job, Callable[[], Result]]]:
+) -> Generator[tuple[Job, Callable[[], Result]], None, None]:
     """Yields each job with a call that returns its result or raises its error. Make that call once, before the next.
 
     With the address of a cluster in `ray`, jobs come back as they finish, and `work` may run twice for one of them.

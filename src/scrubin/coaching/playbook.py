@@ -8,9 +8,9 @@ from typing import NamedTuple
 from scrubin.coaching.config import Point, When
 from scrubin.coaching.cues import Cue
 from scrubin.coaching.scene import Scene
+from scrubin.description import Thresholds
 from scrubin.events import Observation
 from scrubin.motion.meter import Motion
-from scrubin.pack import Thresholds
 
 _LONGEST_LAPSE = 3  # Seconds. The heads miss a frame here and there, and a folder may skip some.
 

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
+from scrubin.description import Description
 from scrubin.events import Observation, State
 from scrubin.narration.evidence import supported_claims, supported_phase
-from scrubin.pack import Description
 from scrubin.procedure import Stage
 
 

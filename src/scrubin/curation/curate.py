@@ -1,7 +1,7 @@
 """`scrubin curate`: from narrated videos or transcripts to a corpus that `train` reads."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from logging import getLogger
 from pathlib import Path
 
@@ -67,10 +67,10 @@ def _curate_each(
 ) -> list[Kept]:
     """In the order of the recordings, whichever finishes first."""
     kept: dict[Recording, Kept] = {}
-    outcomes = spread(lambda job: curator.loaded.curate(*job), chapters.items(), ray, needs)
-    for (recording, _), outcome in progress(outcomes, "Curating", len(chapters)):
-        with _carrying_on(result, recording):
-            kept[recording] = outcome()
+    with closing(spread(lambda job: curator.loaded.curate(*job), chapters.items(), ray, needs)) as outcomes:
+        for (recording, _), outcome in progress(outcomes, "Curating", len(chapters)):
+            with _carrying_on(result, recording):
+                kept[recording] = outcome()
     result.failures = dict(sorted(result.failures.items()))
     if not kept:
         first, *others = result.failures.values()

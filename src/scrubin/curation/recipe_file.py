@@ -9,8 +9,9 @@ from scrubin.corpus.labelsets import LabelSet
 from scrubin.corpus.store import RECIPE
 from scrubin.curation.destination import WORK
 from scrubin.curation.writing import write_toml
+from scrubin.description import Description
 from scrubin.errors import reading
-from scrubin.pack import Description, Pack
+from scrubin.pack import Pack
 from scrubin.textfiles import read_toml
 
 

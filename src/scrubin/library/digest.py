@@ -5,6 +5,7 @@ from collections import defaultdict
 
 from scrubin.coaching.debrief import Debrief
 from scrubin.coaching.scene import Scene
+from scrubin.description import Description
 from scrubin.events import Event, Feedback, Gap, Observation, State, Words
 from scrubin.library.cases import update
 from scrubin.library.indexing import refresh
@@ -12,7 +13,6 @@ from scrubin.library.records import Advised, Lane, Outline, Run, Said, Vocabular
 from scrubin.library.store import Database
 from scrubin.narration.evidence import supported_claims
 from scrubin.narration.terms import Terms
-from scrubin.pack import Description
 
 _BRIDGED = 2  # Seconds of doubt that do not end an instrument's or a triplet's run.
 

@@ -8,12 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from scrubin.arrays import Floats
+from scrubin.description import Description
 from scrubin.events import Observation
 from scrubin.motion.flow import FlowTracker
 from scrubin.motion.regions import ZONES, Regions
 from scrubin.motion.strokes import Stroke, manner, reversals, stroke, zone_stroke
 from scrubin.motion.tracks import CLIP_FRAMES, CLIP_SECONDS, Sample, Tracker
-from scrubin.pack import Description
 from scrubin.video.windows import Window
 
 _LATELY = 3  # Seconds.

@@ -5,9 +5,9 @@ from collections import deque
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
+from scrubin.description import Thresholds
 from scrubin.events import Observation, State
 from scrubin.narration.evidence import Claim, supported_claims, supported_phase
-from scrubin.pack import Thresholds
 from scrubin.procedure import Procedure, Stage
 
 _MEMORY_SECONDS = 30  # No sentence comes twice within this time.

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
+from scrubin.description import Thresholds
 from scrubin.events import Observation
-from scrubin.pack import Thresholds
 
 PLACES = {"left": "on the left", "right": "on the right", "top": "at the top", "bottom": "at the bottom"}
 

@@ -11,6 +11,7 @@ from scrubin.decoding.cache import Decoder
 from scrubin.decoding.ledger import Ledger
 from scrubin.decoding.spans import Tokens
 from scrubin.decoding.stream import Stream
+from scrubin.description import Description
 from scrubin.events import Observation, State, Words
 from scrubin.narration.briefing import Brief, Briefing
 from scrubin.narration.filters import Grounding, keep_plausible
@@ -18,7 +19,6 @@ from scrubin.narration.sequence import LONGEST_DRAFT, Layout
 from scrubin.narration.states import spell_state, state_text, state_written
 from scrubin.narration.terms import Terms
 from scrubin.narration.weights import Tables
-from scrubin.pack import Description
 from scrubin.procedure import Stage
 from scrubin.video.windows import Window
 

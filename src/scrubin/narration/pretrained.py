@@ -12,12 +12,12 @@ from scrubin.backbones.turns import Turns
 from scrubin.decoding.ledger import Ledger
 from scrubin.decoding.spans import Span, Tokens
 from scrubin.decoding.stream import Stream
+from scrubin.description import Description
 from scrubin.events import Observation, State, Words
 from scrubin.narration.briefing import Brief, Briefing
 from scrubin.narration.filters import is_supported
 from scrubin.narration.states import spell_state, state_text, state_written
 from scrubin.narration.terms import Terms
-from scrubin.pack import Description
 from scrubin.procedure import Stage
 from scrubin.video.content import Image, resize
 from scrubin.video.frames import FRAMES_PER_WINDOW

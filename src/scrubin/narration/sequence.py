@@ -14,10 +14,10 @@ from scrubin.arrays import Floats, one_hot
 from scrubin.decoding.ledger import SLACK
 from scrubin.decoding.spans import Kind, Span, Tokens
 from scrubin.decoding.text import LONGEST_CONTEXT, encode, encode_context
+from scrubin.description import Description, Variant
 from scrubin.narration.briefing import Brief, News
 from scrubin.narration.evidence import PLACES
 from scrubin.narration.states import state_text
-from scrubin.pack import Description, Variant
 from scrubin.procedure import Procedure, Stage
 from scrubin.video.frames import FRAMES_PER_WINDOW
 

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 from scrubin.decoding.spans import Tokens
 from scrubin.decoding.stream import Stream
+from scrubin.description import Variant
 from scrubin.narration.filters import continuations, keep_only
-from scrubin.pack import Variant
 from scrubin.procedure import Stage
 
 

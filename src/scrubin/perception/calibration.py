@@ -6,8 +6,9 @@ from typing import Self, get_type_hints
 import numpy as np
 
 from scrubin.arrays import check_shapes
+from scrubin.description import Description
 from scrubin.errors import reading
-from scrubin.pack import CALIBRATION, Description, Pack, Tensors
+from scrubin.pack import CALIBRATION, Pack, Tensors
 from scrubin.perception.instruments import InstrumentScaling
 from scrubin.perception.phase import PhaseEvidence
 from scrubin.perception.triplets import TripletEvidence

@@ -8,8 +8,9 @@ from torch.nn import functional
 from transformers import Dinov2Model
 
 from scrubin.backbones.weights import load_weights
+from scrubin.description import Description, EncoderSettings
 from scrubin.errors import ScrubinError, reading
-from scrubin.pack import HEADS, Description, EncoderSettings, Pack
+from scrubin.pack import HEADS, Pack
 
 _MEAN, _DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)  # ImageNet's, as DINOv2 was trained.
 _PEAK_SHARE = 1 / 40  # An instrument's score is the mean over this share of the patches, its best.

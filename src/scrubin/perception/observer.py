@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from scrubin.arrays import Floats
+from scrubin.description import Description
 from scrubin.errors import reading
 from scrubin.events import Box, Observation, Triplet, View
-from scrubin.pack import Description
 from scrubin.perception.calibration import Calibration
 from scrubin.perception.instruments import Smoother, locate
 from scrubin.perception.sight import Eye, Sight

@@ -3,7 +3,7 @@
 import numpy as np
 
 from scrubin.arrays import Floats, normalised, one_hot, softmax
-from scrubin.pack import Description
+from scrubin.description import Description
 from scrubin.perception.phase import PhaseEvidence, PhaseFilter
 from scrubin.perception.workflow import Workflow
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import closing
 from pathlib import Path, PureWindowsPath
 
 from scrubin.cluster.spreading import Needs, PerProcess, spread
@@ -118,6 +119,6 @@ def watch_lessons(
         lambda: Watcher(Engine(pack, device=device, narrate=False), extractors, source_fps, device or "auto")
     )
     needs = Needs(_WORKER_GIGABYTES, device, [pack.folder, *videos], cache)
-    watched = spread(lambda video: watcher.loaded.store(video, cache), videos, ray, needs)
-    footage = {video: Footage.stored(folder(), video.stem) for video, folder in watched}
+    with closing(spread(lambda video: watcher.loaded.store(video, cache), videos, ray, needs)) as watched:
+        footage = {video: Footage.stored(folder(), video.stem) for video, folder in watched}
     return [each.lesson(pack.about.procedure, footage.__getitem__) for each in recordings]

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from scrubin.backbones.dialects import DIALECTS
 from scrubin.corpus.store import RECIPE, Corpus
+from scrubin.description import Description, Variant
 from scrubin.errors import ScrubinError, reading
-from scrubin.pack import Description, Variant
 from scrubin.publishing import check_destination
 from scrubin.storage import cache_folder
 from scrubin.textfiles import reading_json

@@ -8,7 +8,7 @@ from scipy.optimize import minimize
 
 from scrubin.arrays import Floats
 from scrubin.corpus.labels import Case
-from scrubin.pack import Description
+from scrubin.description import Description
 from scrubin.perception.calibration import Calibration
 from scrubin.perception.instruments import InstrumentScaling, Smoother
 from scrubin.perception.phase import PhaseEvidence, sighted

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import tomli_w
 
+from scrubin.description import Description
 from scrubin.evaluation.scores import Scores
-from scrubin.pack import Description
 from scrubin.publishing import CARD, SCORES
 from scrubin.tables import markdown
 

@@ -17,9 +17,9 @@ from scrubin.arrays import Floats
 from scrubin.cluster.spreading import Needs, PerProcess
 from scrubin.corpus.labels import Case, Label
 from scrubin.corpus.pictures import CasePictures
+from scrubin.description import Description
 from scrubin.devices import Placement
 from scrubin.errors import ScrubinError
-from scrubin.pack import Description
 from scrubin.perception.network import Encoder, load_backbone, summarise
 from scrubin.perception.sight import Eye
 from scrubin.progress import progress

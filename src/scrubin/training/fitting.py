@@ -8,9 +8,10 @@ from transformers.utils.logging import disable_progress_bar
 
 from scrubin.corpus.labels import Case
 from scrubin.corpus.store import Corpus, Video
+from scrubin.description import Description
 from scrubin.engine import Engine
 from scrubin.evaluation.scores import Run
-from scrubin.pack import NARRATOR, Description, Pack
+from scrubin.pack import NARRATOR, Pack
 from scrubin.progress import progress
 from scrubin.publishing import publishing
 from scrubin.training.card import Report, write_card

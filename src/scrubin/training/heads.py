@@ -10,7 +10,8 @@ from torch.nn import functional
 
 from scrubin.arrays import Floats, one_hot
 from scrubin.corpus.labels import Label
-from scrubin.pack import Description, Tensors
+from scrubin.description import Description
+from scrubin.pack import Tensors
 from scrubin.perception.network import Heads, Logits, load_backbone
 from scrubin.perception.sight import Sight
 from scrubin.procedure import Stage

@@ -13,12 +13,12 @@ from scrubin.backbones.turns import Turns
 from scrubin.corpus.labels import Names
 from scrubin.corpus.store import Utterance, Video
 from scrubin.decoding.text import encode
+from scrubin.description import Description
 from scrubin.narration.briefing import Briefing
 from scrubin.narration.filters import is_supported
 from scrubin.narration.sequence import LONGEST_DRAFT, Layout
 from scrubin.narration.states import state_text, state_written
 from scrubin.narration.terms import Terms
-from scrubin.pack import Description
 from scrubin.procedure import Stage
 from scrubin.training.footage import Second
 from scrubin.training.mentions import stage_of

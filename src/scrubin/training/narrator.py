@@ -9,9 +9,10 @@ import torch
 from scrubin.decoding.ledger import Ledger
 from scrubin.decoding.spans import Kind
 from scrubin.decoding.text import load_tokenizer
+from scrubin.description import Description
 from scrubin.narration.sequence import Layout, tokens_used
 from scrubin.narration.terms import Terms, split_words
-from scrubin.pack import Description, Tensors
+from scrubin.pack import Tensors
 from scrubin.training.features import CachedFrame
 from scrubin.training.loop import optimise_together
 from scrubin.training.passages import Passage

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from scrubin.corpus.labels import Case
 from scrubin.corpus.splits import case_folds
-from scrubin.pack import CALIBRATION, HEADS, Description
+from scrubin.description import Description
+from scrubin.pack import CALIBRATION, HEADS
 from scrubin.perception.network import Heads
 from scrubin.perception.sight import Eye
 from scrubin.perception.tuned import tuned_eye

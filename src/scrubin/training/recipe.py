@@ -8,9 +8,9 @@ from pydantic import Field, model_validator
 from scrubin.backbones.dialects import DIALECTS
 from scrubin.corpus.labels import Case, case_name
 from scrubin.corpus.labelsets import LabelSet
+from scrubin.description import Description
 from scrubin.errors import ScrubinError, reading
 from scrubin.hub import Pretrained
-from scrubin.pack import Description
 from scrubin.procedure import Settings
 from scrubin.storage import fingerprint
 from scrubin.tables import TABLE_SUFFIXES

@@ -9,10 +9,11 @@ from pathlib import Path
 
 from scrubin.corpus.labels import Case, public_name
 from scrubin.corpus.pictures import CasePictures
+from scrubin.description import Description
 from scrubin.engine import Engine
 from scrubin.evaluation.scores import Run, average_precisions, narration_scores, perception_scores
 from scrubin.events import Observation, Words
-from scrubin.pack import Description, Pack, Tensors
+from scrubin.pack import Pack, Tensors
 from scrubin.pipeline import Pipeline
 from scrubin.prepare import prepared_narrator, prepared_network
 from scrubin.training.card import Report

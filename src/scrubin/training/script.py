@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from scrubin.corpus.labels import Label
+from scrubin.description import Description, Variant
 from scrubin.events import Observation, Triplet
 from scrubin.narration.briefing import Brief, Briefing
 from scrubin.narration.states import state_written
 from scrubin.narration.terms import Terms
-from scrubin.pack import Description, Variant
 from scrubin.procedure import Stage
 from scrubin.training.phrasing import Phrasing
 

@@ -19,10 +19,11 @@ from scrubin.backbones.turns import Turns
 from scrubin.corpus.store import SENTENCES, Corpus, Video
 from scrubin.decoding.ledger import Ledger
 from scrubin.decoding.text import load_tokenizer
+from scrubin.description import Description
 from scrubin.errors import ScrubinError
 from scrubin.narration.sequence import Layout, tokens_used
 from scrubin.narration.terms import Terms
-from scrubin.pack import ADAPTER, NARRATOR, Description, Tensors
+from scrubin.pack import ADAPTER, NARRATOR, Tensors
 from scrubin.training.footage import Second, read_footage, seconds_in
 from scrubin.training.interleaving import Narrated, backbone_turns, compact_turns
 from scrubin.training.loop import checkpoint_in, optimise_together

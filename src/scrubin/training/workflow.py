@@ -8,7 +8,7 @@ import numpy as np
 
 from scrubin.arrays import Floats, normalised, one_hot
 from scrubin.corpus.labels import Case
-from scrubin.pack import Description
+from scrubin.description import Description
 from scrubin.perception.workflow import Workflow
 from scrubin.procedure import Procedure, Stage
 

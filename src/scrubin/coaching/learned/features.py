@@ -7,12 +7,12 @@ import numpy as np
 from scrubin.arrays import Floats
 from scrubin.coaching.learned.clips import INPUTS, Clips
 from scrubin.coaching.learned.extractors import LoadedExtractors
+from scrubin.description import Description
 from scrubin.events import Observation
 from scrubin.motion.meter import Meter, Motion
 from scrubin.motion.regions import ZONES
 from scrubin.motion.strokes import Stroke, manner
 from scrubin.motion.tracks import CLIP_SECONDS, trajectories
-from scrubin.pack import Description
 from scrubin.perception.observer import Seen
 from scrubin.procedure import Activity
 from scrubin.video.content import Image
