@@ -25,6 +25,7 @@ from scrubin.teaching.lessons import Recording
 from scrubin.teaching.recordings import watch_lessons
 from scrubin.training.cases import read_cases
 from scrubin.training.features import cases_features
+from scrubin.training.footage import cached_footage
 from scrubin.training.recipe import Recipe
 
 SMALL = Needs(0.1, "cpu")
@@ -119,6 +120,16 @@ def test_features_equal_the_local_ones(cluster, toy_recipe, tmp_path):
     for one, other in zip(ours, theirs, strict=True):
         assert other.folder.is_relative_to(there)
         np.testing.assert_array_equal(one.tokens, other.tokens)
+
+
+def test_a_narrators_footage_equals_the_local_one(cluster, toy_pack, tmp_path):
+    video, written = drawn_video(tmp_path / "one.mp4"), []
+    for name, address in (("here", None), ("there", cluster)):
+        (tmp_path / name).mkdir()
+        [folder] = cached_footage(Pack.open(toy_pack), [video], tmp_path / name, address)
+        written.append([path.read_bytes() for path in sorted(folder.iterdir())])
+    assert written[0] == written[1]
+    assert all(written[0])
 
 
 def test_a_trainers_clips_equal_the_local_ones(cluster, toy_pack, tmp_path, monkeypatch):
