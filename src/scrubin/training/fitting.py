@@ -51,6 +51,8 @@ def fit_pack(about: Description, plan: Training, cases: Cases, out: Path, work: 
         with publishing(out) as draft:
             Pack.write(draft, fitted.about, fitted.files)
             write_card(draft, fitted.about, fitted.report)
+    # A process that exits right after a collective can abort, and the launcher then kills the one that writes the pack.
+    team().wait_for_everyone()
 
 
 def _videos_to_learn_from(about: Description, cases: Cases) -> list[Video]:
