@@ -20,7 +20,7 @@ from app import serving
 
 import scrubin
 
-PACK, SECONDS, REMARKS, OPERATIONS = "cholecystectomy", 20, 1000, 40
+PACK, SECONDS, REMARKS, OPERATIONS = "cholecystectomy", 10, 1000, 40
 Ways = dict[str, Callable[[], object]]
 
 
