@@ -30,19 +30,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 
 # The docs' recipe trains as written, but on tiny random models and for a few steps.
-BRIEFLY = """
-[training]
-views = 1
-head_steps = 2
-narrator_steps = 4
-[encoder]
-model.id = '{folder}/encoder'
-size = [84, 56]
-frozen_blocks = 1
-tuned_blocks = 1
-[narrator]
-model.id = '{folder}/llama'
-"""
+BRIEFLY = "[training]\nviews = 1\nhead_steps = 2\nnarrator_steps = 4" + toy.TINY_MODELS
 READERS = {
     "coach.toml": lambda path: CoachConfig.model_validate(tomllib.loads(path.read_text())),
     "full-recipe.toml": Recipe.read,

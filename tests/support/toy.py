@@ -8,6 +8,15 @@ import torch
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
 from transformers import Dinov2Config, Dinov2Model, LlamaConfig, LlamaForCausalLM
 
+TINY_MODELS = """
+[encoder]
+model.id = '{folder}/encoder'
+size = [84, 56]
+frozen_blocks = 1
+tuned_blocks = 1
+[narrator]
+model.id = '{folder}/llama'
+"""
 RECIPE = """
 name = "pegs"
 licence = "CC0-1.0"
@@ -19,13 +28,7 @@ folds = 2
 views = 2
 head_steps = 120
 narrator_steps = 260
-[encoder]
-model.id = '{folder}/encoder'
-size = [84, 56]
-frozen_blocks = 1
-tuned_blocks = 1
-[narrator]
-model.id = '{folder}/llama'
+{TINY_MODELS}
 [procedure]
 title = "Peg transfer"
 phases.lifting.steps.reach = {{ instruments = ["tongs"] }}
@@ -35,7 +38,7 @@ instruments.probe = {{}}
 actions.lift.says = [["lift", "lifts", "lifting"]]
 actions.push.says = [["push", "pushes", "pushing"]]
 targets.peg = {{}}
-"""
+""".replace("{TINY_MODELS}", TINY_MODELS.strip())
 SCENES = [("lifting", "tongs", "tongs/lift/peg"), ("placing", "probe", "probe/push/peg")]
 SECONDS_A_SCENE = 12
 

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from scrubin.cli.options import Ray
-from scrubin.cli.text_options import Endpoint, TextModelName
+from scrubin.cli.text_options import AutoDevice, Endpoint, SpeechModel, TextModelName
 
 
 def curate(
@@ -20,12 +20,10 @@ def curate(
         Option(metavar="RECIPE|PACK", help="Phases, steps and terms to use. Default: drafted from the speech."),
     ] = None,
     glossary: Annotated[Path | None, Option(metavar="FILE", help="More terms to correct against.")] = None,
-    speech_model: Annotated[
-        str | None, Option(metavar="NAME|DIR|HUB_ID", help="tiny, base, small, turbo, or another Whisper.")
-    ] = None,
+    speech_model: SpeechModel = None,
     text_model: TextModelName = None,
     endpoint: Endpoint = None,
-    device: Annotated[str | None, Option(metavar="NAME", help="cpu, cuda, cuda:N, mps or auto (the default).")] = None,
+    device: AutoDevice = None,
     ray: Ray = None,
 ) -> None:
     """Turn narrated videos into a corpus to train on. Run it again to resume."""

@@ -6,10 +6,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from scrubin.cli.text_options import Endpoint, TextModelName
+from scrubin.cli.text_options import AutoDevice, Endpoint, SpeechModel, TextModelName
 
 Mined = Annotated[Path, Argument(metavar="MINED.jsonl", help="A file that `scrubin mine` wrote.")]
-Device = Annotated[str | None, Option(metavar="NAME", help="cpu, cuda, cuda:N, mps or auto (the default).")]
 OptionalModel = Annotated[
     str | None,
     Option(
@@ -35,10 +34,8 @@ def mine(
     speaker: Annotated[str | None, Option(metavar="NAME", help="Mine only what this speaker says.")] = None,
     text_model: OptionalModel = None,
     endpoint: Endpoint = None,
-    speech_model: Annotated[
-        str | None, Option(metavar="NAME|DIR|HUB_ID", help="tiny, base, small, turbo, or another Whisper.")
-    ] = None,
-    device: Device = None,
+    speech_model: SpeechModel = None,
+    device: AutoDevice = None,
 ) -> None:
     """Turn a trainer's remarks into instrument-action-target triplets."""
     from scrubin.mining.mine import mine as mine_remarks
@@ -68,7 +65,7 @@ def induce(
     replace: Annotated[bool, Option("--replace", help="Replace a file that is already at --out.")] = False,
     text_model: OptionalModel = None,
     endpoint: Endpoint = None,
-    device: Device = None,
+    device: AutoDevice = None,
 ) -> None:
     """Group the mentions of mined remarks into an ontology that you can edit."""
     from rich import print as show
@@ -93,7 +90,7 @@ def define(
     glossary: Annotated[Path | None, Option(metavar="FILE", help="Your own terms and abbreviations.")] = None,
     text_model: TextModelName = None,
     endpoint: Endpoint = None,
-    device: Device = None,
+    device: AutoDevice = None,
 ) -> None:
     """Draft a definition of each procedure and task that mined remarks name."""
     from scrubin.mining.definitions import define as draft

@@ -1,4 +1,4 @@
-"""The options of every command that uses a text model."""
+"""The options of every command that uses a text or speech model."""
 
 from typing import Annotated
 
@@ -20,3 +20,7 @@ Endpoint = Annotated[
         help="Send the text to this OpenAI-compatible server. Its key: the variable SCRUBIN_API_KEY.",
     ),
 ]
+SpeechModel = Annotated[
+    str | None, Option(metavar="NAME|DIR|HUB_ID", help="tiny, base, small, turbo, or another Whisper.")
+]
+AutoDevice = Annotated[str | None, Option(metavar="NAME", help="cpu, cuda, cuda:N, mps or auto (the default).")]

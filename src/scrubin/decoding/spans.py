@@ -42,3 +42,7 @@ class Span:
 
     def positions(self, start: int) -> Indices:
         return start + (np.tile(np.arange(len(self)), (3, 1)) if self.grid is None else self.grid)
+
+
+def shared_length(one: Tokens, other: Tokens) -> int:
+    return next((i for i, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), min(len(one), len(other)))

@@ -7,7 +7,7 @@ import numpy as np
 from scrubin.arrays import Floats, Indices
 from scrubin.decoding.cache import Decoder
 from scrubin.decoding.ledger import Ledger
-from scrubin.decoding.spans import Chunk, Kind, Span, Tokens
+from scrubin.decoding.spans import Chunk, Kind, Span, Tokens, shared_length
 from scrubin.errors import ScrubinError
 
 
@@ -63,9 +63,7 @@ class Stream:
 
     def _revise(self, draft: Tokens, fresh: int) -> None:
         """Keeps what the old draft shares with `draft`, short of its last `fresh` tokens, and queues the rest."""
-        shared = 0
-        while shared < min(len(self._draft), len(draft) - fresh) and self._draft[shared] == draft[shared]:
-            shared += 1
+        shared = shared_length(self._draft, draft[: max(0, len(draft) - fresh)])
         self.cache.length -= len(self._draft) - shared
         self._queue(Span(Kind.WORDS, draft[shared:]), self.ledger.next_position + shared)
         self._draft = draft

@@ -10,13 +10,14 @@ from pydantic import BaseModel
 
 from scrubin.decoding.cache import Decoder
 from scrubin.decoding.checkpoint import check_family, read_checkpoint
+from scrubin.decoding.spans import shared_length
 from scrubin.decoding.tuned import CAPACITY, TunedDecoder
 from scrubin.hub import Pretrained
 from scrubin.language.chat import SETTINGS, TEMPLATE, Chat
 from scrubin.language.constrained import chances, write_json
 from scrubin.language.model import TextModel, needing
 from scrubin.language.questions import Prompt, Question, encodable, strict_schema
-from scrubin.language.scorer import Scorer, shared_length
+from scrubin.language.scorer import Scorer
 from scrubin.prepare import prepared_text_model
 from scrubin.runtime import may_have_gpu
 

@@ -4,15 +4,11 @@ import numpy as np
 
 from scrubin.arrays import Floats
 from scrubin.decoding.cache import Decoder
-from scrubin.decoding.spans import Tokens
+from scrubin.decoding.spans import Tokens, shared_length
 from scrubin.decoding.tuned import TunedCache
 from scrubin.errors import ScrubinError
 
 _PIECE = 256  # Attention's scratch memory grows with the tokens in one pass.
-
-
-def shared_length(one: Tokens, other: Tokens) -> int:
-    return next((i for i, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), min(len(one), len(other)))
 
 
 class Scorer:
